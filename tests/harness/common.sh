@@ -1,0 +1,88 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034
+# Paths, messages, locks and host packages, for every script of the harness.
+
+set -euo pipefail
+shopt -s inherit_errexit nullglob
+export LC_ALL=C.UTF-8 PATH=$PATH:/usr/sbin:/sbin
+# The makes that the harness starts are not part of the make that started it.
+unset MAKEFLAGS MFLAGS MAKELEVEL
+
+TOP=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+HARNESS=$TOP/tests/harness
+BUILD=$TOP/build
+CACHE=$(realpath -m "${NHM_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/nhm_uncore}")
+
+say() {
+	echo "== $*" >&2
+}
+
+die() {
+	echo "${0##*/}: $*" >&2
+	exit 1
+}
+
+# A short digest of standard input, for naming what is cached.
+digest() {
+	sha256sum | cut -c1-12
+}
+
+# locked PATH COMMAND...: run COMMAND while no other process works on PATH.
+locked() {
+	local path=$1
+
+	shift
+	mkdir -p "${path%/*}"
+	(
+		flock -n 9 || {
+			say "Waiting for another run to finish with $path"
+			flock 9
+		}
+		"$@"
+	) 9>"$path.lock"
+}
+
+# cached PATH COMMAND...: unless PATH exists, have COMMAND make it, under a
+# temporary name that it is given as its first argument. PATH is never seen
+# half made, and never changes afterwards.
+cached() {
+	[[ -e $1 ]] || locked "$1" make_cached "$@"
+}
+
+make_cached() {
+	local path=$1 command=$2
+
+	shift 2
+	[[ ! -e $path ]] || return 0
+	rm -rf "$path.new"
+	"$command" "$path.new" "$@"
+	mv "$path.new" "$path"
+}
+
+# quietly PROGRAM...: show what PROGRAM printed only if it fails.
+quietly() {
+	local output
+
+	output=$("$@" 2>&1) && return
+	tail -n 60 <<<"$output" >&2
+	die "failed: $*"
+}
+
+# need_packages NAME...: install those that the host lacks.
+need_packages() {
+	local name installed missing=() apt=(env DEBIAN_FRONTEND=noninteractive
+		apt-get -o DPkg::Lock::Timeout=300)
+
+	command -v dpkg-query >/dev/null || die "the tests need a Debian host"
+	installed=$(dpkg-query -W -f '${db:Status-Status} ${Package}\n' "$@" 2>/dev/null || true)
+	for name; do
+		grep -qxF "installed $name" <<<"$installed" || missing+=("$name")
+	done
+	((${#missing[@]})) || return 0
+
+	say "Installing ${missing[*]}"
+	((EUID == 0)) || apt=(sudo "${apt[@]}")
+	# An unrelated source that cannot be reached is no reason to stop.
+	"${apt[@]}" update >/dev/null 2>&1 || true
+	quietly "${apt[@]}" install -y --no-install-recommends "${missing[@]}"
+}

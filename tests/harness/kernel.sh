@@ -1,0 +1,115 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034
+# The kernels that guests boot, and building modules for them.
+#
+# A kernel is a folder in the cache that holds:
+#   release	what uname -r prints
+#   vmlinuz	the image, and vmlinux, the same uncompressed, which boots sooner
+#   build	a link to its build folder, valid under in_tree
+#   modules	a link to its modules
+#   tree	Debian's packages for it: headers, compiler, perf
+
+DEFAULT_KERNEL=6.12
+BUILD_TOOLS=(bash dash coreutils diffutils findutils grep sed mawk make gcc binutils
+	libc-bin kmod)
+
+stock_kernels() {
+	awk '/^[^#]/ { print $1 }' "$HARNESS/kernels"
+}
+
+# image_packages SUITE FLAVOUR: the packages that hold the image and its modules.
+image_packages() {
+	with_dependencies "$1" "linux-image-$2" | grep -E '^linux-(image|binary|modules)-[0-9]'
+}
+
+# A bzImage's header gives the place and length of the compressed kernel.
+uncompress_kernel() {
+	local sectors offset length
+
+	sectors=$(od -An -tu1 -j $((0x1f1)) -N1 "$1")
+	read -r offset length < <(od -An -tu4 -j $((0x248)) -N8 "$1")
+	dd if="$1" iflag=skip_bytes,count_bytes bs=1M status=none \
+		skip=$(((sectors + 1) * 512 + offset)) count=$((length - 4)) | zstd -dc
+}
+
+make_stock_kernel() {
+	local dir=$1 name=$2 suite=$3 flavour=$4 perf=$5 packages release image
+
+	say "Fetching Linux $name from Debian $suite, with its perf and compiler"
+	need_packages debian-archive-keyring xz-utils zstd
+	# The headers of newer kernels depend on the image, and that on an initramfs tool.
+	packages=$({
+		with_dependencies "$suite" "${BUILD_TOOLS[@]}" "linux-headers-$flavour" "$perf"
+		image_packages "$suite" "$flavour"
+	} | sort -u)
+	# shellcheck disable=SC2086
+	unpack_packages "$dir/tree" "$suite" $packages
+	ln -sf mawk "$dir/tree/usr/bin/awk"
+
+	release=$(ls "$dir/tree/usr/lib/modules")
+	echo "$release" >"$dir/release"
+	image=$(find "$dir/tree"/{boot,usr/lib/modules} -type f -name 'vmlinuz*' -print -quit)
+	cp "$image" "$dir/vmlinuz"
+	uncompress_kernel "$dir/vmlinuz" >"$dir/vmlinux"
+	ln -s "/usr/src/linux-headers-$release" "$dir/build"
+	ln -s "tree/usr/lib/modules/$release" "$dir/modules"
+}
+
+# use_kernel NAME: fetch or build it if need be, and set KERNEL_DIR, RELEASE,
+# KERNEL_MAKE (further arguments for make) and OUT (this checkout's output for it).
+use_kernel() {
+	local row
+
+	need_packages bubblewrap
+	KERNEL=$1
+	KERNEL_MAKE=()
+	OUT=$BUILD/$KERNEL
+	if [[ $KERNEL == debug ]]; then
+		# shellcheck source=tests/harness/debug-kernel.sh
+		. "$HARNESS/debug-kernel.sh"
+		use_debug_kernel
+	else
+		read -ra row < <(awk -v name="$KERNEL" '$1 "" == name' "$HARNESS/kernels") ||
+			die "no kernel '$KERNEL': choose from $(stock_kernels | xargs) debug"
+		KERNEL_DIR=$CACHE/kernel/$KERNEL
+		cached "$KERNEL_DIR" make_stock_kernel "${row[@]}"
+	fi
+	RELEASE=$(<"$KERNEL_DIR/release")
+}
+
+# mirror_sources FROM TO PATH...: make TO a tree of links to the files under
+# FROM/PATH, as older kernels can only build a module beside its sources.
+mirror_sources() {
+	local from=$1 to=$2 file
+
+	shift 2
+	mkdir -p "$to"
+	find "$to" -xtype l -delete
+	while read -r file; do
+		[[ ! -L $to/$file ]] || continue
+		mkdir -p "$(dirname "$to/$file")"
+		ln -s "$from/$file" "$to/$file"
+	done < <(cd "$from" && find "$@" -type f ! -name '.*' ! -name '*.o' ! -name '*.mod*')
+}
+
+# kbuild DIR ARGUMENT...: build the modules in DIR. Any warning is a failure.
+kbuild() {
+	local dir=$1 output
+
+	shift
+	if output=$(in_tree "$KERNEL_DIR/tree" make -s -j"$(nproc)" -C "$KERNEL_DIR/build" \
+		M="$dir" KCFLAGS=-Werror "${KERNEL_MAKE[@]}" "$@" modules 2>&1) &&
+		! grep -qiE 'warning|error' <<<"$output"; then
+		return
+	fi
+	echo "${output//"$dir/"/}" >&2
+	# What was built with a warning must be built, and fail, again.
+	! grep -qi warning <<<"$output" || find "$dir" -name '*.o' -delete
+	die "the build for Linux $RELEASE was not clean"
+}
+
+# build_module DIR ARGUMENT...: build DIR/nhm_uncore.ko.
+build_module() {
+	mirror_sources "$TOP" "$1" Kbuild dkms.conf src
+	kbuild "$@"
+}
