@@ -1,0 +1,65 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# The nhm-uncore command. O names the folder for what is built.
+
+O ?= ../build/tools
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+DATADIR ?= $(PREFIX)/share
+UDEVDIR ?= $(PREFIX)/lib/udev/rules.d
+PKG_CONFIG ?= pkg-config
+CFLAGS ?= -O2 -g
+
+VERSION := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' ../dkms.conf)
+METRICS_DIR := /etc/nhm-uncore/metrics.d
+PACKAGES := libkmod smartcols inih
+
+OWN_CPPFLAGS = -D_GNU_SOURCE -I. -I../src -DVERSION='"$(VERSION)"' \
+	-DMETRICS_DIR='"$(METRICS_DIR)"' $(shell $(PKG_CONFIG) --cflags $(PACKAGES))
+OWN_CFLAGS = -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes -Wno-unused-parameter
+OWN_LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lpfm -lm
+
+OBJECTS := $(patsubst %.c,$(O)/%.o,$(sort $(wildcard *.c cmd/*.c lib/*.c)))
+FILL = sed -e 's|@VERSION@|$(VERSION)|g' -e 's|@BINDIR@|$(BINDIR)|g' \
+	-e 's|@DATADIR@|$(DATADIR)|g' -e 's|@METRICS_DIR@|$(METRICS_DIR)|g'
+
+MAN_PAGE = $(DESTDIR)$(DATADIR)/man/man1/nhm-uncore.1
+COMPLETION = $(DESTDIR)$(DATADIR)/bash-completion/completions/nhm-uncore
+EXAMPLES = $(DESTDIR)$(DATADIR)/doc/nhm-uncore/examples
+RULES = $(DESTDIR)$(UDEVDIR)/60-nhm-uncore.rules
+
+.PHONY: all libraries install uninstall clean
+
+all: $(O)/nhm-uncore
+
+$(O)/nhm-uncore: $(OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(OWN_LIBS) $(LDLIBS)
+
+$(O)/%.o: %.c Makefile ../dkms.conf | libraries
+	@mkdir -p $(@D)
+	$(CC) $(OWN_CPPFLAGS) $(CPPFLAGS) $(OWN_CFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+libraries:
+	@$(PKG_CONFIG) --exists $(PACKAGES) || { echo "The command needs: apt install pkgconf" \
+		"libkmod-dev libsmartcols-dev libinih-dev libpfm4-dev" >&2; exit 1; }
+
+install: all
+	install -D -m 755 $(O)/nhm-uncore '$(DESTDIR)$(BINDIR)/nhm-uncore'
+	$(FILL) nhm-uncore.1.in | install -D -m 644 /dev/stdin '$(MAN_PAGE)'
+	$(FILL) nhm-uncore.rules.in | install -D -m 644 /dev/stdin '$(RULES)'
+	install -D -m 644 completion.bash '$(COMPLETION)'
+	install -D -m 644 -t '$(EXAMPLES)' metrics/*.ini
+	install -d '$(DESTDIR)$(METRICS_DIR)'
+
+# Metric files that the administrator wrote stay.
+uninstall:
+	$(RM) '$(DESTDIR)$(BINDIR)/nhm-uncore' '$(MAN_PAGE)' '$(RULES)' '$(COMPLETION)'
+	$(RM) $(patsubst metrics/%,'$(EXAMPLES)/%',$(wildcard metrics/*.ini))
+	for dir in '$(EXAMPLES)' '$(DESTDIR)$(METRICS_DIR)'; do \
+		[ ! -d "$$dir" ] || rmdir --ignore-fail-on-non-empty "$$dir" "$${dir%/*}"; \
+	done
+
+clean:
+	$(RM) $(O)/nhm-uncore $(OBJECTS) $(OBJECTS:.o=.d)
+
+-include $(OBJECTS:.o=.d)

@@ -1,0 +1,65 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# Bash completion for nhm-uncore(1).
+
+_nhm_uncore_offer()
+{
+	mapfile -t COMPREPLY < <(compgen "$@" -- "$cur")
+}
+
+# Completes the last event of a comma-separated list.
+_nhm_uncore_events()
+{
+	local last=${cur##*,}
+
+	mapfile -t COMPREPLY < <(compgen -P "${cur%"$last"}" \
+		-W "$("$1" list --names 2>/dev/null)" -- "$last")
+	compopt -o nospace 2>/dev/null
+}
+
+_nhm_uncore_metrics()
+{
+	local files=(/sys/bus/event_source/devices/derived{,_socket}/formulas/*) names=() file
+
+	for file in "${files[@]}"; do
+		[[ -e $file ]] && names+=("${file##*/}")
+	done
+	_nhm_uncore_offer -W "${names[*]}"
+}
+
+_nhm_uncore()
+{
+	local cur prev words cword i
+
+	_init_completion || return
+
+	if ((cword == 1)); then
+		_nhm_uncore_offer -W "--help --version $("$1" --help | awk '/^  [a-z]/ { print $1 }')"
+		return
+	fi
+	for ((i = 2; i < cword; i++)); do
+		if [[ ${words[i]} == -- && ${words[1]} =~ ^(mem|topdown|cpi|stat)$ ]]; then
+			_command_offset $((i + 1))
+			return
+		fi
+	done
+
+	case ${words[1]}:$prev in
+	stat:-e | stat:--event) _nhm_uncore_events "$1" ;;
+	stat:-f | stat:--format) _nhm_uncore_offer -W 'table csv json prometheus' ;;
+	define:-f | define:--file | *:-o | *:--output) _filedir ;;
+	define:--pmu-dir) _filedir -d ;;
+	*:-[Inusd] | *:--interval | *:--count | *:--unit | *:--scale | *:--description) ;;
+	*)
+		case ${words[1]}:$cur in
+		*:-*) _nhm_uncore_offer -W "--help $("$1" "${words[1]}" --help 2>/dev/null |
+			grep '^ ' | grep -o -e '--[a-z-]*')" ;;
+		list:*) _nhm_uncore_offer -W "$("$1" list --names 2>/dev/null | cut -d/ -f2)" ;;
+		undefine:*) _nhm_uncore_metrics ;;
+		esac
+		;;
+	esac
+}
+
+complete -F _nhm_uncore nhm-uncore
