@@ -64,7 +64,7 @@ quietly() {
 	local output
 
 	output=$("$@" 2>&1) && return
-	tail -n 60 <<<"$output" >&2
+	tail -n 60 <<<"$output" | cut -c1-300 >&2
 	die "failed: $*"
 }
 

@@ -56,7 +56,8 @@ make_stock_kernel() {
 }
 
 # use_kernel NAME: fetch or build it if need be, and set KERNEL_DIR, RELEASE,
-# KERNEL_MAKE (further arguments for make) and OUT (this checkout's output for it).
+# KERNEL_MAKE (further arguments for make), PERF_TREE (where its perf is) and
+# OUT (this checkout's output for it).
 use_kernel() {
 	local row
 
@@ -73,6 +74,7 @@ use_kernel() {
 			die "no kernel '$KERNEL': choose from $(stock_kernels | xargs) debug"
 		KERNEL_DIR=$CACHE/kernel/$KERNEL
 		cached "$KERNEL_DIR" make_stock_kernel "${row[@]}"
+		PERF_TREE=$KERNEL_DIR/tree
 	fi
 	RELEASE=$(<"$KERNEL_DIR/release")
 }
@@ -94,12 +96,18 @@ mirror_sources() {
 
 # kbuild DIR ARGUMENT...: build the modules in DIR. Any warning is a failure.
 kbuild() {
-	local dir=$1 output
+	local dir=$1 output sources
 
 	shift
+	# Even with nothing to do, the kernel's make takes seconds.
+	sources=$({ echo "$KERNEL_DIR $RELEASE $*"; find "$dir" -type l -xtype f -exec sha256sum {} + | sort; } |
+		digest)
+	[[ ! -e $dir/built-$sources ]] || return 0
+	rm -f "$dir"/built-*
 	if output=$(in_tree "$KERNEL_DIR/tree" make -s -j"$(nproc)" -C "$KERNEL_DIR/build" \
 		M="$dir" KCFLAGS=-Werror "${KERNEL_MAKE[@]}" "$@" modules 2>&1) &&
 		! grep -qiE 'warning|error' <<<"$output"; then
+		touch "$dir/built-$sources"
 		return
 	fi
 	echo "${output//"$dir/"/}" >&2
@@ -112,4 +120,14 @@ kbuild() {
 build_module() {
 	mirror_sources "$TOP" "$1" Kbuild dkms.conf src
 	kbuild "$@"
+}
+
+# build_test_modules AREA: make a module of each tests/AREA/kmod/*.c.
+build_test_modules() {
+	local dir=$OUT/kmod/$1 names=("$TOP/tests/$1"/kmod/*.c)
+
+	mirror_sources "$TOP/tests/$1/kmod" "$dir" .
+	names=("${names[@]##*/}")
+	echo "obj-m := ${names[*]/%.c/.o}" >"$dir/Kbuild"
+	kbuild "$dir"
 }

@@ -5,6 +5,8 @@
 
 #include <sched.h>
 
+/* Decimal, or hexadecimal after 0x. */
+u64 parse_number(const char *string);
 /* Text from these two is the caller's, to free or to leave to the end of the case. */
 __printf(1, 2) char *text(const char *format, ...);
 /* Without the last newline. */

@@ -33,7 +33,10 @@ typedef __s64 s64;
 #define __printf(string, first)	__attribute__((__format__(printf, string, first)))
 #define __noreturn		__attribute__((__noreturn__))
 
+/* How a case tells the runner more than that it passed or failed. */
 #define EXIT_SKIP		77
+#define SKIP_REASON_FILE	"/run/skip-reason"
+#define EXPECTED_LOG_FILE	"/run/expected-log"
 
 #include "emu.h"
 #include "events.h"

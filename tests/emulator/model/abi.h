@@ -19,6 +19,8 @@
 
 /* As the target of a variable: set every one, or get their sum. */
 #define EMU_ALL		(-1)
+/* As the target of any other request about a CPU: the one that asks. */
+#define EMU_SELF	(-2)
 
 enum emu_request {
 	EMU_RESET,		/* variables to their defaults, rates to 0 */
@@ -34,7 +36,7 @@ enum emu_request {
 	EMU_UNCORE_EVENTS,	/* a: event, b: packet, c: cycles; gives those left */
 	EMU_UNCORE_RATE,	/* a: event, b: packet, c: a second; gives the old total */
 	EMU_CORE_EVENTS,	/* a: encoding, b: flags, c: count; gives those left */
-	EMU_CORE_RATE,		/* a: encoding, c: for each second that a CPU runs */
+	EMU_CORE_RATE,		/* a: encoding, c: for each 10^9 cycles */
 	EMU_SEND_NMI,
 	EMU_NMI_BUSY,		/* has another CPU an NMI to finish? */
 };
@@ -50,6 +52,7 @@ enum emu_request {
 #define EMU_USER		0
 #define EMU_KERNEL		(1ULL << 32)
 #define EMU_AT_ONCE		(1ULL << 33)
+#define EMU_APART		(1ULL << 34)	/* uncore: each cycle has an edge of its own */
 
 /* For peeking at a CPU's LVTPC, under its x2APIC number. */
 #define EMU_MSR_LVTPC		0x834

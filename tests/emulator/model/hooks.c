@@ -1,0 +1,197 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The instructions and changes of CPU state that QEMU hands to the model. */
+#include "pmu.h"
+#include "qemu/main-loop.h"
+#include "exec/helper-proto.h"
+#include "tcg/helper-tcg.h"
+
+#define LINE_BYTES		64
+#define CHANNELS		3
+#define QHL_LOCAL_READS		0x1020
+#define QHL_LOCAL_WRITES	0x2020
+#define QMC_NORMAL_READS	0x2c	/* the umask has a bit for each channel */
+#define QMC_WRITES_FULL		0x2f
+
+struct visit {
+	bool had_lock;
+	uint32_t can_do_io;
+};
+
+/* NULL on a machine without the model. */
+static struct pmu_cpu *cpu_of(CPUX86State *env)
+{
+	return pmu.nr_slots ? &pmu.cpus[env_cpu(env)->cpu_index] : NULL;
+}
+
+/*
+ * Under -icount only an instruction that ends its translation block may read
+ * the clock or raise an interrupt. qemu.patch sees to it that these do.
+ */
+static struct visit enter(CPUX86State *env)
+{
+	struct visit visit = { qemu_mutex_iothread_locked(), env_cpu(env)->can_do_io };
+
+	if (!visit.had_lock)
+		qemu_mutex_lock_iothread();
+	env_cpu(env)->can_do_io = 1;
+	return visit;
+}
+
+static void leave(CPUX86State *env, struct visit visit)
+{
+	env_cpu(env)->can_do_io = visit.can_do_io;
+	if (!visit.had_lock)
+		qemu_mutex_unlock_iothread();
+}
+
+static void set_edx_eax(CPUX86State *env, uint64_t value)
+{
+	env->regs[R_EAX] = (uint32_t)value;
+	env->regs[R_EDX] = value >> 32;
+}
+
+static bool access_uncore(struct pmu_socket *socket, uint32_t msr, bool write, uint64_t *value)
+{
+	socket->var[write ? EMU_MSR_WRITES : EMU_MSR_READS]++;
+	return write ? uncore_write(socket, msr, *value) : uncore_read(socket, msr, value);
+}
+
+static bool access_core(struct pmu_cpu *cpu, uint32_t msr, bool write, uint64_t *value)
+{
+	cpu->var[msr == MSR_DEBUGCTL ? EMU_DEBUGCTL_ACCESSES : EMU_CORE_ACCESSES]++;
+	if (write && core_is_select(msr))
+		cpu->var[EMU_SELECT_WRITES]++;
+	return write ? core_write(cpu, msr, *value) : core_read(cpu, msr, value);
+}
+
+bool pmu_hook_msr(CPUX86State *env, bool write, uintptr_t retaddr)
+{
+	uint64_t value = deposit64(env->regs[R_EAX], 32, 32, env->regs[R_EDX]);
+	struct pmu_cpu *cpu = cpu_of(env);
+	uint32_t msr = env->regs[R_ECX];
+	struct visit visit;
+	bool done;
+
+	if (!cpu || !(uncore_has_msr(msr) || core_has_msr(msr)))
+		return false;
+
+	visit = enter(env);
+	if (uncore_has_msr(msr))
+		done = access_uncore(cpu->socket, msr, write, &value);
+	else
+		done = access_core(cpu, msr, write, &value);
+	cpu->socket->var[EMU_MSR_FAULTS] += !done;
+	leave(env, visit);
+
+	if (!done)
+		raise_exception_err_ra(env, EXCP0D_GPF, 0, retaddr);
+	if (!write)
+		set_edx_eax(env, value);
+	return true;
+}
+
+void pmu_hook_rdpmc(CPUX86State *env, uintptr_t retaddr)
+{
+	struct pmu_cpu *cpu = cpu_of(env);
+	bool done = false;
+	uint64_t value;
+
+	if (cpu) {
+		struct visit visit = enter(env);
+
+		cpu->var[EMU_RDPMCS]++;
+		done = core_rdpmc(cpu, env->regs[R_ECX], &value);
+		leave(env, visit);
+	}
+	if (!done)
+		raise_exception_err_ra(env, EXCP0D_GPF, 0, retaddr);
+	set_edx_eax(env, value);
+}
+
+static void serve_request(struct pmu_cpu *cpu, CPUX86State *env)
+{
+	uint64_t args[] = { env->regs[R_EDX], env->regs[R_ESI], env->regs[R_EDI] }, result;
+	struct visit visit = enter(env);
+	bool done = control_request(cpu, env->regs[R_ECX], env->regs[R_EBX], args, &result);
+
+	leave(env, visit);
+	env->regs[R_EAX] = result;
+	env->regs[R_ECX] = done ? EMU_DONE : EMU_REFUSED;
+}
+
+bool pmu_hook_cpuid(CPUX86State *env)
+{
+	uint32_t leaf = env->regs[R_EAX], regs[4];
+	struct pmu_cpu *cpu = cpu_of(env);
+
+	if (!cpu)
+		return false;
+	if (leaf == EMU_LEAF) {
+		serve_request(cpu, env);
+		return true;
+	}
+
+	cpu_x86_cpuid(env, leaf, env->regs[R_ECX], &regs[0], &regs[1], &regs[2], &regs[3]);
+	core_cpuid(leaf, regs);
+	env->regs[R_EAX] = regs[0];
+	env->regs[R_EBX] = regs[1];
+	env->regs[R_ECX] = regs[2];
+	env->regs[R_EDX] = regs[3];
+	return true;
+}
+
+/* Change something that the core counters depend on. */
+static void change_state(struct pmu_cpu *cpu, bool *state, bool value)
+{
+	struct visit visit = enter(&cpu->x86->env);
+
+	core_sync(cpu);
+	*state = value;
+	core_rearm(cpu);
+	if (cpu->pmi_held && !cpu->halted)
+		pmi_arrive(cpu);
+	leave(&cpu->x86->env, visit);
+}
+
+void pmu_hook_halt(CPUX86State *env, bool halted)
+{
+	struct pmu_cpu *cpu = cpu_of(env);
+
+	if (cpu && cpu->halted != halted)
+		change_state(cpu, &cpu->halted, halted);
+}
+
+void pmu_hook_cpl(CPUX86State *env, int cpl)
+{
+	struct pmu_cpu *cpu = cpu_of(env);
+
+	if (!cpu || cpu->user == !!cpl)
+		return;
+	if (cpu->mode_matters)
+		change_state(cpu, &cpu->user, cpl);
+	else
+		cpu->user = cpl;
+}
+
+/*
+ * Copy traffic: a user's MOVNTI to the start of a line writes that line to this
+ * socket's memory, and a PREFETCHNTA reads one. The channels take turns.
+ */
+void helper_pmu_stream(CPUX86State *env, target_ulong address, uint32_t write)
+{
+	const uint64_t once = BIT_ULL(EMU_DEPTH_SHIFT) | EMU_AT_ONCE;
+	struct pmu_cpu *cpu = cpu_of(env);
+	static unsigned int lines[2];
+	struct visit visit;
+	uint64_t channel;
+
+	if (!cpu || !cpu->socket->var[EMU_COPY_TRAFFIC] || address % LINE_BYTES)
+		return;
+
+	visit = enter(env);
+	channel = BIT_ULL(8 + lines[write]++ % CHANNELS);
+	uncore_events(cpu->socket, (write ? QMC_WRITES_FULL : QMC_NORMAL_READS) | channel | once,
+		      0, 1);
+	uncore_events(cpu->socket, (write ? QHL_LOCAL_WRITES : QHL_LOCAL_READS) | once, 0, 1);
+	leave(env, visit);
+}

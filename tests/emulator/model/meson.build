@@ -1,0 +1,12 @@
+# SPDX-License-Identifier: GPL-2.0
+i386_softmmu_ss.add(files(
+  'control.c',
+  'core.c',
+  'core_regs.c',
+  'device.c',
+  'hooks.c',
+  'pmi.c',
+  'rate.c',
+  'uncore.c',
+  'uncore_regs.c',
+))

@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The emulator's controls, for scripts and for people at a guest's prompt. */
+#include "test.h"
+
+#define NAME(identifier, name, initial) [identifier] = name,
+
+static const char *const socket_variables[] = { EMU_SOCKET_VARIABLES(NAME) NULL };
+static const char *const cpu_variables[] = { EMU_CPU_VARIABLES(NAME) NULL };
+
+/* The arguments that have not been used yet. */
+static char **args;
+
+static __noreturn void usage(void)
+{
+	fputs("usage: emu uncore SOCKET EVENT UMASK COUNT [addr=N] [opcode=N] [mesf=N] [depth=N]\n"
+	      "       emu rate SOCKET EVENT UMASK PER-SECOND [the same]\n"
+	      "       emu ticks SOCKET COUNT\n"
+	      "       emu core ENCODING COUNT [kernel] [ENCODING COUNT [kernel]]...\n"
+	      "       emu core-rate ENCODING PER-BILLION-CYCLES\n"
+	      "       emu peek SOCKET MSR | poke SOCKET MSR VALUE\n"
+	      "       emu cpu-peek CPU MSR | cpu-poke CPU MSR VALUE\n"
+	      "       emu nmi CPU | power-loss SOCKET | reset\n"
+	      "       emu get VARIABLE [SOCKET|CPU] | set VARIABLE VALUE [SOCKET|CPU]\n"
+	      "Variables of a socket:", stderr);
+	for (const char *const *name = socket_variables; *name; name++)
+		fprintf(stderr, " %s", *name);
+	fputs("\nVariables of a CPU:", stderr);
+	for (const char *const *name = cpu_variables; *name; name++)
+		fprintf(stderr, " %s", *name);
+	fputc('\n', stderr);
+	exit(2);
+}
+
+static bool word(const char *want)
+{
+	if (!*args || strcmp(*args, want))
+		return false;
+	args++;
+	return true;
+}
+
+static u64 number(void)
+{
+	if (!*args)
+		usage();
+	return parse_number(*args++);
+}
+
+static void event_options(struct emu_event *event)
+{
+	while (*args) {
+		char *value = *args++;
+		const char *name = strsep(&value, "=");
+
+		if (!value)
+			usage();
+		else if (!strcmp(name, "addr"))
+			event->addr = parse_number(value);
+		else if (!strcmp(name, "opcode"))
+			event->opcode = parse_number(value);
+		else if (!strcmp(name, "mesf"))
+			event->mesf = parse_number(value);
+		else if (!strcmp(name, "depth"))
+			event->depth = parse_number(value);
+		else
+			usage();
+	}
+}
+
+static void uncore(bool rate)
+{
+	struct emu_event event = {};
+	int socket = number();
+	u64 count;
+
+	event.event = number();
+	event.umask = number();
+	count = number();
+	event_options(&event);
+	if (rate)
+		emu_uncore_event_rate(socket, event, count);
+	else
+		emu_uncore_event(socket, event, count);
+}
+
+static void core(void)
+{
+	do {
+		u64 encoding = number(), count = number();
+
+		emu_core(encoding, count, word("kernel") ? EMU_KERNEL : EMU_USER);
+	} while (*args);
+}
+
+static int variable_among(const char *const *names)
+{
+	for (int i = 0; names[i]; i++)
+		if (word(names[i]))
+			return i;
+	return -1;
+}
+
+static void variable(bool set)
+{
+	int of_socket = variable_among(socket_variables);
+	int of_cpu = of_socket < 0 ? variable_among(cpu_variables) : -1;
+	u64 value = set ? number() : 0;
+	int target;
+
+	if (of_socket < 0 && of_cpu < 0)
+		usage();
+	target = *args ? (int)number() : EMU_ALL;
+	if (!set)
+		printf("%llu\n", of_cpu < 0 ? emu_get(target, of_socket) :
+					      emu_cpu_get(target, of_cpu));
+	else if (of_cpu < 0)
+		emu_set(target, of_socket, value);
+	else
+		emu_cpu_set(target, of_cpu, value);
+}
+
+static void peek(u64 (*read_register)(int, u32))
+{
+	int target = number();
+
+	printf("0x%llx\n", read_register(target, number()));
+}
+
+static void poke(void (*write_register)(int, u32, u64))
+{
+	u64 target = number(), msr = number();
+
+	write_register(target, msr, number());
+}
+
+static void ticks(void)
+{
+	int socket = number();
+
+	emu_ticks(socket, number());
+}
+
+static void core_rate(void)
+{
+	u64 encoding = number();
+
+	emu_core_rate(encoding, number());
+}
+
+int main(int argc, char **argv)
+{
+	args = argv + 1;
+	if (word("uncore"))
+		uncore(false);
+	else if (word("rate"))
+		uncore(true);
+	else if (word("ticks"))
+		ticks();
+	else if (word("core"))
+		core();
+	else if (word("core-rate"))
+		core_rate();
+	else if (word("get"))
+		variable(false);
+	else if (word("set"))
+		variable(true);
+	else if (word("peek"))
+		peek(emu_peek);
+	else if (word("poke"))
+		poke(emu_poke);
+	else if (word("cpu-peek"))
+		peek(emu_cpu_peek);
+	else if (word("cpu-poke"))
+		poke(emu_cpu_poke);
+	else if (word("nmi"))
+		emu_nmi(number());
+	else if (word("power-loss"))
+		emu_power_loss(number());
+	else if (word("reset"))
+		emu_reset();
+	else
+		usage();
+	if (*args)
+		usage();
+	return 0;
+}

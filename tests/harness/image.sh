@@ -1,0 +1,187 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# A guest's files. It has no disk: they are all in its initramfs, which is made
+# of layers. Those with Debian's programs are cached; the checkout's is not.
+
+GUEST_SUITE=trixie
+GUEST_PACKAGES=(libc6 libc-bin bash coreutils grep sed mawk findutils diffutils kmod
+	util-linux bsdutils mount busybox ncurses-base libkmod2 libsmartcols1 libinih1 libpfm4)
+TOOL_PACKAGES=(pkgconf libkmod-dev libsmartcols-dev libinih-dev libpfm4-dev)
+
+# pack_layer DIR: print it as an initramfs.
+pack_layer() {
+	(cd "$1" && find . -mindepth 1 | cpio --quiet -o -H newc -R 0:0)
+}
+
+# copy_packages TREE ROOT NAME...: copy those packages' files and the libraries
+# that they load, where ROOT has none of that name yet.
+copy_packages() {
+	local tree=$1 root=$2 libraries=$2/usr/lib/x86_64-linux-gnu files library
+
+	shift 2
+	files=$(cd "$tree/lists" && grep -hE '^\./(usr|etc)/' "$@" | grep -v /gconv/)
+	mkdir -p "$libraries"
+	tar -C "$tree" -c --no-recursion -T - <<<"$files" | tar -C "$root" -x
+	while read -r library; do
+		[[ -e $libraries/${library##*/} ]] || cp -L "$tree$library" "$libraries"
+	done < <(grep -E '/s?bin/.|/libexec/.|\.so' <<<"$files" | cut -c2- |
+		in_tree "$tree" xargs -d '\n' ldd 2>/dev/null |
+		awk '$2 == "=>" && $3 ~ /^\// { print $3 }' | sort -u)
+}
+
+make_guest_tree() {
+	say "Fetching the guests' programs from Debian $GUEST_SUITE${2:+: ${*:2}}"
+	need_packages debian-archive-keyring
+	make_tree "$1" "$GUEST_SUITE" "${GUEST_PACKAGES[@]}" "${@:2}"
+}
+
+add_base_system() {
+	local root=$1 tree dir applet
+
+	tree=$CACHE/guest/tree-$(digest <<<"${GUEST_PACKAGES[*]}")
+	cached "$tree" make_guest_tree
+	mkdir -p "$root"/{dev,proc,sys,run,tmp,root,var,usr/local/bin}
+	for dir in bin sbin lib lib64; do
+		ln -s "usr/$dir" "$root/$dir"
+	done
+	ln -s ../run "$root/var/run"
+	copy_packages "$tree" "$root" "${GUEST_PACKAGES[@]}"
+	ln -s bash "$root/usr/bin/sh"
+	ln -s mawk "$root/usr/bin/awk"
+	for applet in $(in_tree "$tree" busybox --list); do
+		[[ -e $root/usr/bin/$applet || -e $root/usr/sbin/$applet ]] ||
+			ln -s busybox "$root/usr/bin/$applet"
+	done
+	printf '%s\n' root:x:0:0::/root:/bin/bash tester:x:1000:1000::/tmp:/bin/bash \
+		>"$root/etc/passwd"
+	printf '%s\n' root:x:0: tester:x:1000: >"$root/etc/group"
+	printf '%s defaults\n' 'proc /proc proc' 'sys /sys sysfs' 'pts /dev/pts devpts' \
+		'tmp /tmp tmpfs' 'cgroup /sys/fs/cgroup cgroup2' 'debug /sys/kernel/debug debugfs' \
+		'tracing /sys/kernel/tracing tracefs' >"$root/etc/fstab"
+}
+
+# An older suite's perf runs on the guest's newer C library.
+make_base_layer() {
+	local root=$1.root perf
+
+	rm -rf "$root"
+	add_base_system "$root"
+	perf=("$PERF_TREE"/lists/linux-perf*)
+	copy_packages "$PERF_TREE" "$root" "${perf[@]##*/}"
+	[[ -e $root/usr/bin/perf ]] || ln -sr "$root"/usr/bin/perf_* "$root/usr/bin/perf"
+	pack_layer "$root" >"$1"
+	rm -r "$root"
+}
+
+make_package_layer() {
+	local layer=$1
+
+	shift
+	rm -rf "$layer".{tree,root}
+	make_guest_tree "$layer.tree" "$@"
+	copy_packages "$layer.tree" "$layer.root" "$@"
+	pack_layer "$layer.root" >"$layer"
+	rm -r "$layer".{tree,root}
+}
+
+# The cached layers are remade whenever this file changes.
+layer_name() {
+	echo "$CACHE/guest/layer-$({ cat "$HARNESS/image.sh"; echo "$*"; } | digest)"
+}
+
+# debian_layers PACKAGE...: print the paths of the base layer and of one with those.
+debian_layers() {
+	local layer
+
+	need_packages cpio
+	layer=$(layer_name "$PERF_TREE" "$(stat -c %Y "$PERF_TREE")")
+	cached "$layer" make_base_layer
+	echo "$layer"
+	(($#)) || return 0
+	layer=$(layer_name "$@")
+	cached "$layer" make_package_layer "$@"
+	echo "$layer"
+}
+
+# add_modules ROOT AREA...: ours, the two of the kernel's that tests use, and the areas' own.
+add_modules() {
+	local root=$1 dir=$1/usr/lib/modules/$RELEASE area file name
+
+	shift
+	mkdir -p "$dir/extra"
+	if [[ -e $TOP/src/main.c ]]; then
+		locked "$OUT/module" build_module "$OUT/module"
+		cp "$OUT/module/nhm_uncore.ko" "$dir/extra"
+	fi
+	for area; do
+		[[ -d $TOP/tests/$area/kmod ]] || continue
+		locked "$OUT/kmod/$area" build_test_modules "$area"
+		cp "$OUT/kmod/$area"/*.ko "$dir/extra"
+	done
+	find "$dir/extra" -name '*.ko' -exec strip --strip-debug {} +
+	for file in "$KERNEL_DIR"/modules/kernel/arch/x86/{kernel/msr,events/intel/intel-uncore}.ko*; do
+		name=${file##*/}
+		name=${name%.xz}
+		xz -dcf "$file" >"$dir/extra/${name//-/_}"
+	done
+	cp "$KERNEL_DIR"/modules/modules.{order,builtin,builtin.modinfo} "$dir"
+	ln -s usr/lib "$root/lib"
+	depmod -b "$root" "$RELEASE"
+	rm "$root/lib"
+}
+
+make_programs() {
+	make -s -C "$TOP" -f tests/harness/guest.mk -j"$(nproc)" O="$BUILD/guest" "$@" >&2
+}
+
+# add_programs ROOT FILE...: those tests, the rest of their areas, and every area's programs.
+add_programs() {
+	local root=$1 out=$BUILD/guest file name tests=() commands=()
+
+	shift
+	for file in "$TOP"/tests/*/bin/*.c; do
+		name=${file#"$TOP/tests/"}
+		commands+=("$out/programs/${name%.c}")
+	done
+	for file; do
+		[[ $file != *.c ]] || tests+=("${file%.c}")
+	done
+	commands+=("$out"/{emu,run-cases})
+	locked "$out" make_programs "${commands[@]}" "${tests[@]/#/$out/programs/}"
+
+	mkdir -p "$root"/{tests,usr/local/bin}
+	printf '%s\n' lib "${@%%/*}" | sort -u |
+		tar -C "$TOP/tests" -c --exclude='*.[ch]' --mode=a+rx -T - | tar -C "$root/tests" -x
+	cp "${commands[@]}" "$root/usr/local/bin"
+	for name in "${tests[@]}"; do
+		cp "$out/programs/$name" "$root/tests/$name"
+	done
+	install "$HARNESS"/guest/{init,leaks.sh,traffic.sh} "$root"
+}
+
+add_command() {
+	[[ -e $TOP/tools/Makefile ]] || return 0
+	need_packages "${TOOL_PACKAGES[@]}"
+	locked "$BUILD/tools" quietly make -C "$TOP/tools" -j"$(nproc)" O="$BUILD/tools" \
+		PREFIX=/usr DESTDIR="$1" install
+	# In the guest /lib is a link, which a folder in a later layer would replace.
+	if [[ -d $1/lib ]]; then
+		cp -a "$1/lib" "$1/usr"
+		rm -r "$1/lib"
+	fi
+}
+
+# checkout_layer LAYER FILE...: all that comes from this checkout, for those
+# tests, which are named from tests/.
+checkout_layer() {
+	local layer=$1 root=$1.root areas
+
+	shift
+	need_packages gcc libc6-dev make binutils kmod xz-utils cpio
+	mapfile -t areas < <(printf '%s\n' "${@%%/*}" | sort -u)
+	add_modules "$root" "${areas[@]}"
+	add_programs "$root" "$@"
+	add_command "$root"
+	pack_layer "$root" >"$layer"
+	rm -r "$root"
+}

@@ -1,0 +1,136 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2154
+# Running tests, in a guest or on the host, and recording their verdicts.
+
+DEFAULT_TIMEOUT=120
+
+# header FILE KEY [DEFAULT]: the value of a "key: value" line at the top of a test.
+header() {
+	local value
+
+	value=$(sed -n "1,40s/^[ #*]*$2: *//p" "$TOP/tests/$1")
+	echo "${value:-${3:-}}"
+}
+
+# verdict PASS|FAIL|SKIP TEXT [DETAILS], in one write, as jobs share the output.
+verdict() {
+	local report="$1 $2"$'\n'
+
+	echo "$1 $2" >>"$RUN/verdicts"
+	[[ ! ${3:-} ]] || report+="    ${3//$'\n'/$'\n'    }"$'\n'
+	cat <<<"${report%$'\n'}"
+}
+
+# plan_tests FILE...: what the guest is to do. It stops at a test that spoils it.
+plan_tests() {
+	local file program
+
+	echo 'stty -onlcr -echo; run-cases --boot || exit'
+	for file; do
+		program=/tests/${file%.c}
+		echo "echo @@ FILE $file"
+		echo "run-cases $program '$(header "$file" modules nhm_uncore)'" \
+			"'$(header "$file" watchdog 0)' $(header "$file" timeout $DEFAULT_TIMEOUT)" \
+			"'${CASES[$file]}' || exit"
+	done
+	if [[ $KERNEL == debug ]]; then
+		echo "echo @@ FILE harness/guest/leaks.sh"
+		echo "run-cases /leaks.sh none 0 600 '*' || exit"
+	fi
+	echo 'echo @@ DONE'
+}
+
+# follow_guest LABEL: turn the guest's output into verdicts. Leaves in "file"
+# and "running" where the guest was at the end, and in "ending" how it ended.
+follow_guest() {
+	local label=$1 line kind text patience=$DEFAULT_TIMEOUT factor=2 status
+
+	[[ $KERNEL != debug ]] || factor=10
+	while :; do
+		IFS= read -r -t $((patience * factor)) line || {
+			status=$?
+			ending='the guest stopped'
+			((status <= 128)) || ending="silence for $((patience * factor)) s"
+			return
+		}
+		line=${line%$'\r'}
+		if [[ $line != *'@@ '* ]]; then
+			if ((${VERBOSE:-0})); then
+				echo "    $line"
+			else
+				details+=${details:+$'\n'}$line
+			fi
+			continue
+		fi
+		read -r kind text <<<"${line#*@@ }"
+		case $kind in
+		FILE)
+			file=$text
+			patience=$(header "$file" timeout $DEFAULT_TIMEOUT)
+			;;
+		RUN) running=$text ;;
+		PASS | FAIL | SKIP)
+			verdict "$kind" "$label ${file%.*}:$text" "$details"
+			running='' details=''
+			;;
+		DONE)
+			ending=''
+			return
+			;;
+		esac
+	done
+}
+
+# guest_job MACHINE FILE...: run the tests in one boot, or in more if one ends it.
+guest_job() {
+	local name=$1 dir layers pid output file running details ending packages
+
+	shift
+	packages=$(header "$1" packages)
+	# shellcheck disable=SC2086
+	layers=$(debian_layers $packages)
+	mapfile -t layers <<<"$layers"
+	while (($#)); do
+		dir=$(mktemp -d "$RUN/guest.XXXXXX")
+		prepare_guest "$dir" "$name" off "${layers[@]}" "$RUN/$KERNEL.layer" < <(plan_tests "$@")
+		exec {output}< <(exec setpriv --pdeathsig KILL "${qemu[@]}" </dev/null 2>&1)
+		pid=$!
+		file='' running='' details=''
+		follow_guest "[$KERNEL $name]" <&"$output"
+		kill -KILL "$pid" 2>/dev/null || true
+		exec {output}<&-
+		rm "$dir/initramfs"
+		[[ $ending ]] || return 0
+
+		details+=${details:+$'\n'}$'console:\n'$(tail -n 70 "$dir/console" | tr -d '\r')
+		file=${file:-boot}
+		verdict FAIL "[$KERNEL $name] ${file%.*}${running:+:$running}: $ending" "$details"
+		while (($#)) && [[ $1 != "$file" ]]; do
+			shift
+		done
+		shift || true
+	done
+}
+
+# host_job FILE: its lines that start with PASS, FAIL or SKIP are verdicts. If it
+# prints none, its exit status is the verdict.
+host_job() {
+	local name=${1%.sh} output status=0 kind text reported=''
+
+	output=$(cd "$TOP" && timeout "$(header "$1" timeout 600)" "tests/$1" </dev/null 2>&1) ||
+		status=$?
+	((!${VERBOSE:-0})) || echo "$output"
+	while read -r kind text; do
+		verdict "$kind" "[host] $name:$text"
+		reported+=$kind
+	done < <(grep -E '^(PASS|FAIL|SKIP) ' <<<"$output")
+
+	output=$(grep -vE '^(PASS|FAIL|SKIP) ' <<<"$output" | tail -n 100) || true
+	if [[ $reported == *FAIL* ]]; then
+		echo "$output"
+	elif ((status)); then
+		verdict FAIL "[host] $name: exit status $status" "$output"
+	elif [[ ! $reported ]]; then
+		verdict PASS "[host] $name"
+	fi
+}

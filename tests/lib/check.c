@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Verdicts. */
+#include <stdarg.h>
+
+#include "test.h"
+
+static char current_context[256];
+
+void fail(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	vfprintf(stderr, format, args);
+	va_end(args);
+	fprintf(stderr, *current_context ? " (%s)\n" : "\n", current_context);
+	exit(EXIT_FAILURE);
+}
+
+void skip(const char *format, ...)
+{
+	FILE *reason = fopen(SKIP_REASON_FILE, "a");
+	va_list args;
+
+	va_start(args, format);
+	vfprintf(reason ?: stderr, format, args);
+	va_end(args);
+	exit(EXIT_SKIP);
+}
+
+void context(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(current_context, sizeof(current_context), format, args);
+	va_end(args);
+}
+
+u64 test_variable(const char *name, u64 fallback)
+{
+	const char *value = getenv(name);
+
+	return value && *value ? parse_number(value) : fallback;
+}
+
+void check_range(const char *file, int line, const char *what, s64 got, s64 low, s64 high)
+{
+	if (got >= low && got <= high)
+		return;
+	if (low == high)
+		fail("%s:%d: %s is %lld (%#llx), not %lld (%#llx)", file, line, what,
+		     got, got, low, low);
+	fail("%s:%d: %s is %lld, not from %lld to %lld", file, line, what, got, low, high);
+}
+
+void check_text(const char *file, int line, const char *what, const char *got,
+		const char *want, bool whole)
+{
+	if (whole ? strcmp(got, want) != 0 : !strstr(got, want))
+		fail("%s:%d: %s is \"%s\", %s \"%s\"", file, line, what, got,
+		     whole ? "not" : "without", want);
+}

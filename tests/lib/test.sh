@@ -1,0 +1,70 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# The library for test scripts that run in a guest. A script defines functions
+# named test_NAME, and ends with: run_tests "$@"
+# A command that fails ends the case. The emulator's controls are the emu command.
+
+set -Eeuo pipefail
+shopt -s inherit_errexit
+trap 'echo "${BASH_SOURCE[0]##*/}:$LINENO: status $? from: $BASH_COMMAND" >&2' ERR
+
+# shellcheck disable=SC2034
+PMU_DIR=/sys/bus/event_source/devices
+
+fail() {
+	local frame=1
+
+	while [[ ${BASH_SOURCE[frame]} == "${BASH_SOURCE[0]}" ]]; do
+		((++frame))
+	done
+	echo "${BASH_SOURCE[frame]##*/}:${BASH_LINENO[frame - 1]}: $*" >&2
+	exit 1
+}
+
+skip() {
+	echo -n "$*" >>/run/skip-reason
+	exit 77
+}
+
+# check_eq GOT WANT
+check_eq() {
+	[[ $1 == "$2" ]] || fail "got '$1', not '$2'"
+}
+
+# check_range GOT LOW HIGH, for whole numbers. Both ends are included.
+check_range() {
+	if [[ ! $1 =~ ^-?[0-9]+$ ]] || (($1 < $2 || $1 > $3)); then
+		fail "got '$1', not from $2 to $3"
+	fi
+}
+
+# check_match TEXT REGEX: some line matches the extended regular expression.
+check_match() {
+	grep -qE -- "$2" <<<"$1" || fail "no line matches '$2' in:"$'\n'"$1"
+}
+
+check_fails() {
+	! "$@" || fail "succeeded: $*"
+}
+
+# How many kernel log lines since the case began match.
+klog_count() {
+	dmesg --notime | grep -cE -- "$1" || true
+}
+
+# Lines that match do not fail this case, as a warning or unknown NMI would.
+klog_expect() {
+	echo "$1" >>/run/expected-log
+}
+
+as_tester() {
+	HOME=/tmp setpriv --reuid=tester --regid=tester --clear-groups "$@"
+}
+
+run_tests() {
+	if [[ ${1:?give --list or a case} == --list ]]; then
+		compgen -A function test_ | cut -c6-
+	else
+		"test_$1"
+	fi
+}

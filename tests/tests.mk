@@ -1,0 +1,25 @@
+# SPDX-License-Identifier: GPL-2.0
+# Targets that use the emulated machine. docs/testing.md describes their variables.
+
+.PHONY: demo shell bench test test-smoke test-all test-debug test-packages lint
+
+demo shell bench:
+	@tests/harness/session $@
+
+test:
+	@tests/harness/run
+
+test-smoke:
+	@KERNEL=none SMOKE='$(or $(KERNEL),all)' tests/harness/run
+
+test-all:
+	@KERNEL=all tests/harness/run
+
+test-debug:
+	@KERNEL=debug tests/harness/run
+
+test-packages:
+	@tests/packages/run
+
+lint:
+	@tests/harness/lint
