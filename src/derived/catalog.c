@@ -1,0 +1,305 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Metric names, their numbers, and their files under events/ and formulas/.
+ *
+ * An entry never changes once its files exist, and removing a file waits for
+ * its readers, so the show functions take no lock.
+ */
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
+#include <linux/device.h>
+#include <linux/slab.h>
+
+#include "catalog.h"
+#include "topology.h"
+
+/* In order of creation: perf must not find an event without its scale. */
+enum { FILE_FORMULA, FILE_SCALE, FILE_UNIT, FILE_PER_PKG, FILE_EVENT, NR_FILES };
+
+enum entry_origin {
+	ENTRY_OPERAND,		/* op_*: a name for another PMU's event */
+	ENTRY_BUILTIN,
+	ENTRY_DEFINED,
+};
+
+struct entry;
+
+struct entry_file {
+	struct device_attribute attr;	/* has a name while the file exists */
+	struct entry *entry;
+};
+
+struct variant {
+	u32 number;
+	struct derived_formula *formula;
+};
+
+struct entry {
+	struct list_head node;
+	enum entry_origin origin;
+	struct derived_label label;
+	struct variant plain, smt;	/* @smt only where SMT changes the formula */
+	u32 operand_type;
+	u64 operand_config;
+	struct entry_file files[NR_FILES];
+};
+
+static struct attribute *no_attrs[] = { NULL };
+
+const struct attribute_group derived_events_group = { .name = "events", .attrs = no_attrs };
+const struct attribute_group derived_formulas_group = { .name = "formulas", .attrs = no_attrs };
+
+static struct entry *to_entry(struct device_attribute *attr)
+{
+	return container_of(attr, struct entry_file, attr)->entry;
+}
+
+/* SMT comes and goes at run time. A name follows it; a number does not. */
+static const struct variant *current_variant(const struct entry *entry)
+{
+	return entry->smt.formula && derived_smt_active() ? &entry->smt : &entry->plain;
+}
+
+static ssize_t formula_show(struct device *dev, struct device_attribute *attr, char *page)
+{
+	struct entry *entry = to_entry(attr);
+
+	return derived_formula_show(current_variant(entry)->formula, &entry->label, page);
+}
+
+static ssize_t scale_show(struct device *dev, struct device_attribute *attr, char *page)
+{
+	return sysfs_emit(page, "%s\n", to_entry(attr)->label.scale);
+}
+
+static ssize_t unit_show(struct device *dev, struct device_attribute *attr, char *page)
+{
+	return sysfs_emit(page, "%s\n", to_entry(attr)->label.unit);
+}
+
+static ssize_t per_pkg_show(struct device *dev, struct device_attribute *attr, char *page)
+{
+	return sysfs_emit(page, "1\n");
+}
+
+static ssize_t event_show(struct device *dev, struct device_attribute *attr, char *page)
+{
+	struct entry *entry = to_entry(attr);
+
+	if (entry->origin == ENTRY_OPERAND)
+		return sysfs_emit(page, "operand=1,pmu=%u,event=0x%llx\n",
+				  entry->operand_type, entry->operand_config);
+	return sysfs_emit(page, "metric=0x%x\n", current_variant(entry)->number);
+}
+
+static const struct {
+	const char *dir, *suffix;
+	ssize_t (*show)(struct device *dev, struct device_attribute *attr, char *page);
+} file_types[NR_FILES] = {
+	[FILE_FORMULA]	= { "formulas",	"",		formula_show },
+	[FILE_SCALE]	= { "events",	".scale",	scale_show },
+	[FILE_UNIT]	= { "events",	".unit",	unit_show },
+	[FILE_PER_PKG]	= { "events",	".per-pkg",	per_pkg_show },
+	[FILE_EVENT]	= { "events",	"",		event_show },
+};
+
+static int add_file(struct derived_pmu *pmu, struct entry *entry, int type)
+{
+	struct device_attribute *attr = &entry->files[type].attr;
+	int err;
+
+	if (type != FILE_EVENT && entry->origin == ENTRY_OPERAND)
+		return 0;
+	if (type == FILE_PER_PKG && pmu->kind != DERIVED_SOCKET)
+		return 0;
+
+	entry->files[type].entry = entry;
+	sysfs_attr_init(&attr->attr);
+	attr->show = file_types[type].show;
+	attr->attr.mode = 0444;
+	attr->attr.name = kasprintf(GFP_KERNEL, "%s%s", entry->label.name,
+				    file_types[type].suffix);
+	if (!attr->attr.name)
+		return -ENOMEM;
+
+	err = sysfs_add_file_to_group(&pmu->pmu.dev->kobj, &attr->attr, file_types[type].dir);
+	if (err) {
+		kfree(attr->attr.name);
+		attr->attr.name = NULL;
+	}
+	return err;
+}
+
+static int add_variant(struct derived_pmu *pmu, struct variant *variant,
+		       const struct derived_formula *formula)
+{
+	if (!formula)
+		return 0;
+	if (pmu->last_number == U32_MAX)
+		return derived_refuse(-ENOSPC, "no metric number is left");
+
+	variant->formula = derived_formula_dup(formula);
+	if (!variant->formula)
+		return -ENOMEM;
+	variant->number = ++pmu->last_number;
+	return xa_insert(&pmu->formulas, variant->number, variant->formula, GFP_KERNEL);
+}
+
+static void remove_variant(struct derived_pmu *pmu, struct variant *variant)
+{
+	xa_erase(&pmu->formulas, variant->number);
+	kfree(variant->formula);
+}
+
+/* Also undoes an add_entry() that stopped half way. */
+static void remove_entry(struct derived_pmu *pmu, struct entry *entry)
+{
+	int type;
+
+	for (type = NR_FILES - 1; type >= 0; type--) {
+		struct attribute *attr = &entry->files[type].attr.attr;
+
+		if (attr->name)
+			sysfs_remove_file_from_group(&pmu->pmu.dev->kobj, attr,
+						     file_types[type].dir);
+		kfree(attr->name);
+	}
+	remove_variant(pmu, &entry->plain);
+	remove_variant(pmu, &entry->smt);
+	pmu->nr_defined -= entry->origin == ENTRY_DEFINED;
+	list_del(&entry->node);
+	kfree(entry);
+}
+
+static struct entry *find_entry(struct derived_pmu *pmu, const char *name)
+{
+	struct entry *entry;
+
+	list_for_each_entry(entry, &pmu->entries, node)
+		if (!strcmp(entry->label.name, name))
+			return entry;
+	return NULL;
+}
+
+static int check_room(struct derived_pmu *pmu, const struct entry *entry)
+{
+	if (find_entry(pmu, entry->label.name))
+		return derived_refuse(-EEXIST, "%s is already defined", entry->label.name);
+	if (entry->origin == ENTRY_DEFINED && pmu->nr_defined == DERIVED_MAX_METRICS)
+		return derived_refuse(-ENOSPC, "%d metrics are defined", DERIVED_MAX_METRICS);
+	return 0;
+}
+
+/* Consumes @entry, and copies the formulas. */
+static int add_entry(struct derived_pmu *pmu, struct entry *entry,
+		     const struct derived_formula *formula,
+		     const struct derived_formula *smt_formula)
+{
+	int type, err;
+
+	if (!entry)
+		return -ENOMEM;
+
+	mutex_lock(&pmu->lock);
+	err = check_room(pmu, entry) ?: add_variant(pmu, &entry->plain, formula) ?:
+	      add_variant(pmu, &entry->smt, smt_formula);
+	for (type = 0; !err && type < NR_FILES; type++)
+		err = add_file(pmu, entry, type);
+
+	list_add_tail(&entry->node, &pmu->entries);
+	pmu->nr_defined += entry->origin == ENTRY_DEFINED;
+	if (err)
+		remove_entry(pmu, entry);
+	mutex_unlock(&pmu->lock);
+	return err;
+}
+
+static struct entry *alloc_entry(enum entry_origin origin, const struct derived_label *label)
+{
+	struct entry *entry = kzalloc(sizeof(*entry), GFP_KERNEL);
+
+	if (entry) {
+		entry->origin = origin;
+		entry->label = *label;
+	}
+	return entry;
+}
+
+int derived_catalog_add_builtin(struct derived_pmu *pmu, const struct derived_label *label,
+				const struct derived_formula *formula,
+				const struct derived_formula *smt_formula)
+{
+	return add_entry(pmu, alloc_entry(ENTRY_BUILTIN, label), formula, smt_formula);
+}
+
+int derived_catalog_add_operand(struct derived_pmu *pmu, const char *name, u32 type, u64 config)
+{
+	struct derived_label label = {};
+	struct entry *entry;
+
+	snprintf(label.name, sizeof(label.name), "op_%s", name);
+	entry = alloc_entry(ENTRY_OPERAND, &label);
+	if (entry) {
+		entry->operand_type = type;
+		entry->operand_config = config;
+	}
+	return add_entry(pmu, entry, NULL, NULL);
+}
+
+int derived_catalog_define(struct derived_pmu *pmu, const struct derived_label *label,
+			   const struct derived_formula *formula)
+{
+	return add_entry(pmu, alloc_entry(ENTRY_DEFINED, label), formula, NULL);
+}
+
+int derived_catalog_undefine(struct derived_pmu *pmu, const char *name)
+{
+	struct entry *entry;
+	int err = 0;
+
+	mutex_lock(&pmu->lock);
+	entry = find_entry(pmu, name);
+	if (!entry)
+		err = derived_refuse(-ENOENT, "%s is not defined", name);
+	else if (entry->origin != ENTRY_DEFINED)
+		err = derived_refuse(-EPERM, "%s is built in", name);
+	else
+		remove_entry(pmu, entry);
+	mutex_unlock(&pmu->lock);
+	return err;
+}
+
+/* Returns a copy for the caller to free, which no undefine can touch. */
+struct derived_formula *derived_catalog_lookup(struct derived_pmu *pmu, u32 number)
+{
+	struct derived_formula *formula;
+
+	mutex_lock(&pmu->lock);
+	formula = xa_load(&pmu->formulas, number);
+	if (formula)
+		formula = derived_formula_dup(formula) ?: ERR_PTR(-ENOMEM);
+	else
+		formula = ERR_PTR(derived_refuse(-ENOENT, "no metric has number %u", number));
+	mutex_unlock(&pmu->lock);
+	return formula;
+}
+
+int derived_catalog_register(struct derived_pmu *pmu, const char *name)
+{
+	mutex_init(&pmu->lock);
+	INIT_LIST_HEAD(&pmu->entries);
+	xa_init(&pmu->formulas);
+	return perf_pmu_register(&pmu->pmu, name, -1);
+}
+
+void derived_catalog_unregister(struct derived_pmu *pmu)
+{
+	struct entry *entry, *next;
+
+	mutex_lock(&pmu->lock);
+	list_for_each_entry_safe(entry, next, &pmu->entries, node)
+		remove_entry(pmu, entry);
+	mutex_unlock(&pmu->lock);
+	perf_pmu_unregister(&pmu->pmu);
+	xa_destroy(&pmu->formulas);
+}

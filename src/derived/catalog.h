@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The names that one of our PMUs offers: built in, or defined by root. */
+#ifndef DERIVED_CATALOG_H
+#define DERIVED_CATALOG_H
+
+#include <linux/mutex.h>
+#include <linux/perf_event.h>
+#include <linux/xarray.h>
+
+#include "formula.h"
+
+struct derived_pmu {
+	struct pmu pmu;
+	enum derived_kind kind;
+
+	struct mutex lock;		/* for the rest; nothing is opened under it */
+	struct list_head entries;
+	struct xarray formulas;		/* by metric number */
+	u32 last_number;		/* numbers are never used twice */
+	unsigned int nr_defined;
+};
+
+extern struct derived_pmu derived_cpu_pmu, derived_socket_pmu;
+
+/* Both start empty, and have to be among the PMU's attr_groups. */
+extern const struct attribute_group derived_events_group, derived_formulas_group;
+
+int derived_catalog_register(struct derived_pmu *pmu, const char *name);
+void derived_catalog_unregister(struct derived_pmu *pmu);
+int derived_catalog_add_builtin(struct derived_pmu *pmu, const struct derived_label *label,
+				const struct derived_formula *formula,
+				const struct derived_formula *smt_formula);
+int derived_catalog_add_operand(struct derived_pmu *pmu, const char *name, u32 type, u64 config);
+int derived_catalog_define(struct derived_pmu *pmu, const struct derived_label *label,
+			   const struct derived_formula *formula);
+int derived_catalog_undefine(struct derived_pmu *pmu, const char *name);
+struct derived_formula *derived_catalog_lookup(struct derived_pmu *pmu, u32 number);
+
+/* define.c: the files `define` and `undefine` */
+extern const struct attribute_group derived_define_group;
+
+#endif /* DERIVED_CATALOG_H */

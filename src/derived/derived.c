@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * derived and derived_socket: weighted sums of other PMUs' events, offered as
+ * plain counting events.
+ *
+ *	cpu_pmu.c, socket_pmu.c	the two PMUs
+ *	sum.c			the accumulator behind both
+ *	named.c, group.c	its two sources of operands
+ *	pool.c, operand.c	hidden counters, for named metrics
+ *	catalog.c, define.c	names and their sysfs files
+ *	formula.c		the text form of a metric
+ *	builtin*.c		built-in metrics; nothing else here knows the CPU
+ *	socket_hotplug.c	moving a socket's events with their operands
+ *	topology.c		sockets and SMT
+ *
+ * This file sets them up and passes hotplug on to them.
+ */
+#include <linux/cpuhotplug.h>
+#include <linux/device.h>
+
+#include "builtin.h"
+#include "derived.h"
+#include "socket_hotplug.h"
+#include "sum.h"
+#include "topology.h"
+
+static int online_state, dead_state;
+
+static int cpu_came_online(unsigned int cpu)
+{
+	derived_topology_add(cpu);
+	derived_pool_cpu_online(cpu);
+	derived_socket_follow(cpu);	/* in case an offline was rolled back */
+	return 0;
+}
+
+static int cpu_going_offline(unsigned int cpu)
+{
+	derived_topology_remove(cpu);
+	derived_socket_evacuate(cpu);
+	return 0;
+}
+
+static int cpu_died(unsigned int cpu)
+{
+	derived_socket_follow(cpu);
+	derived_pool_cpu_dead();
+	return 0;
+}
+
+static int watch_cpus(void)
+{
+	dead_state = cpuhp_setup_state_nocalls(CPUHP_BP_PREPARE_DYN, "perf/derived:dead",
+					       NULL, cpu_died);
+	if (dead_state < 0)
+		return dead_state;
+
+	online_state = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "perf/derived:online",
+					 cpu_came_online, cpu_going_offline);
+	if (online_state < 0) {
+		cpuhp_remove_state_nocalls(dead_state);
+		return online_state;
+	}
+	return 0;
+}
+
+static void unwatch_cpus(void)
+{
+	cpuhp_remove_state_nocalls(online_state);
+	cpuhp_remove_state_nocalls(dead_state);
+}
+
+/*
+ * `define` comes last and goes first. It needs both PMUs and the built-in
+ * names, and takes locks that perf_pmu_unregister() holds while it waits for
+ * the PMU's own files.
+ */
+static int add_names(int uncore_type)
+{
+	struct device *cpu = derived_cpu_pmu.pmu.dev;
+	int err;
+
+	err = derived_add_builtins(uncore_type) ?: device_add_group(cpu, &derived_define_group);
+	if (err)
+		return err;
+	err = device_add_group(derived_socket_pmu.pmu.dev, &derived_define_group);
+	if (err)
+		device_remove_group(cpu, &derived_define_group);
+	return err;
+}
+
+static int register_pmus(int uncore_type)
+{
+	int err = derived_catalog_register(&derived_cpu_pmu, "derived");
+
+	if (err)
+		return err;
+	err = derived_catalog_register(&derived_socket_pmu, "derived_socket");
+	if (err)
+		goto unregister_cpu;
+	err = add_names(uncore_type);
+	if (!err)
+		return 0;
+
+	derived_catalog_unregister(&derived_socket_pmu);
+unregister_cpu:
+	derived_catalog_unregister(&derived_cpu_pmu);
+	return err;
+}
+
+int derived_init(int uncore_type)
+{
+	int err = derived_named_setup();
+
+	if (err)
+		return err;
+	derived_pool_init();
+	err = watch_cpus();
+	if (err)
+		goto stop_work;
+	err = register_pmus(uncore_type);
+	if (!err)
+		return 0;
+
+	unwatch_cpus();
+stop_work:
+	derived_named_teardown();
+	derived_pool_exit();
+	return err;
+}
+
+void derived_exit(void)
+{
+	device_remove_group(derived_socket_pmu.pmu.dev, &derived_define_group);
+	device_remove_group(derived_cpu_pmu.pmu.dev, &derived_define_group);
+	derived_catalog_unregister(&derived_socket_pmu);
+	derived_catalog_unregister(&derived_cpu_pmu);
+	unwatch_cpus();
+	derived_named_teardown();
+	derived_pool_exit();
+}

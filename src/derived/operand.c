@@ -1,0 +1,193 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Opens one hidden counter, and checks that it is what a formula means. All of
+ * this sleeps, and runs with the caller's credentials, which the perf core and
+ * the operand's PMU check as they would for perf_event_open().
+ */
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
+#include <linux/jhash.h>
+#include <linux/topology.h>
+
+#include "operand.h"
+#include "topology.h"
+
+#define EXCLUDE_USER	BIT(0)
+#define EXCLUDE_KERNEL	BIT(1)
+#define EXCLUDE_HV	BIT(2)
+#define EXCLUDE_IDLE	BIT(3)
+#define EXCLUDE_HOST	BIT(4)
+#define EXCLUDE_GUEST	BIT(5)
+
+u32 derived_operand_exclusions(const struct perf_event_attr *attr)
+{
+	return (attr->exclude_user ? EXCLUDE_USER : 0) |
+	       (attr->exclude_kernel ? EXCLUDE_KERNEL : 0) |
+	       (attr->exclude_hv ? EXCLUDE_HV : 0) |
+	       (attr->exclude_idle ? EXCLUDE_IDLE : 0) |
+	       (attr->exclude_host ? EXCLUDE_HOST : 0) |
+	       (attr->exclude_guest ? EXCLUDE_GUEST : 0);
+}
+
+/* A @trial counter is disabled, so it takes no register from anyone. */
+static struct perf_event *create(const struct derived_key *key, unsigned int cpu, bool trial)
+{
+	struct perf_event_attr attr = {
+		.size		= sizeof(attr),
+		.type		= key->encoding.type,
+		.config		= key->encoding.config[0],
+		.config1	= key->encoding.config[1],
+		.config2	= key->encoding.config[2],
+		.pinned		= 1,
+		.disabled	= trial,
+		.exclude_user	= !!(key->exclude & EXCLUDE_USER),
+		.exclude_kernel	= !!(key->exclude & EXCLUDE_KERNEL),
+		.exclude_hv	= !!(key->exclude & EXCLUDE_HV),
+		.exclude_idle	= !!(key->exclude & EXCLUDE_IDLE),
+		.exclude_host	= !!(key->exclude & EXCLUDE_HOST),
+		.exclude_guest	= !!(key->exclude & EXCLUDE_GUEST),
+	};
+	struct perf_event *counter;
+
+	if (cpu >= nr_cpu_ids)
+		return ERR_PTR(-ENODEV);
+	counter = perf_event_create_kernel_counter(&attr, cpu, NULL, NULL, NULL);
+	if (IS_ERR(counter))
+		pr_debug("operand %u:%#llx on CPU %u: %pe\n", key->encoding.type,
+			 key->encoding.config[0], cpu, counter);
+	return counter;
+}
+
+/* A dynamic type number goes to another PMU once its driver is unloaded. */
+static u32 pmu_hash(const struct derived_encoding *encoding, const struct pmu *pmu)
+{
+	if (encoding->type < PERF_TYPE_MAX)
+		return 0;
+	return jhash(pmu->name, strlen(pmu->name), 0) | 1;
+}
+
+static int check_pmu(const struct derived_key *key, const struct pmu *pmu)
+{
+	const struct derived_encoding *encoding = &key->encoding;
+	bool uncore = pmu->task_ctx_nr == perf_invalid_context;
+
+	if (encoding->pmu_hash && encoding->pmu_hash != pmu_hash(encoding, pmu))
+		return derived_refuse(-ENOENT, "type %u is now another PMU", encoding->type);
+	if (key->kind != (uncore ? DERIVED_SOCKET : DERIVED_CPU))
+		return derived_refuse(-EINVAL, "events of %s belong on %s", pmu->name,
+				      uncore ? "derived_socket" : "derived");
+	return 0;
+}
+
+#ifdef HAVE_PMU_SCOPE
+static bool scope_is_socket(unsigned int scope, unsigned int cpu)
+{
+	switch (scope) {
+	case PERF_PMU_SCOPE_PKG:
+		return true;
+	case PERF_PMU_SCOPE_DIE:
+		return cpumask_equal(topology_die_cpumask(cpu), topology_core_cpumask(cpu));
+	case PERF_PMU_SCOPE_SYS_WIDE:
+		return cpumask_equal(cpu_online_mask, topology_core_cpumask(cpu));
+	default:
+		return false;
+	}
+}
+#endif
+
+/*
+ * A PMU with an instance for each core, cache or die would give a part of the
+ * socket as the whole; one for the machine would be counted on every socket.
+ * Without a scope, the only sign is the CPU to which it sends an event.
+ */
+static int check_span(const struct derived_key *key, struct perf_event *counter, unsigned int cpu)
+{
+	unsigned int core;
+
+#ifdef HAVE_PMU_SCOPE
+	if (counter->pmu->scope != PERF_PMU_SCOPE_NONE)
+		return scope_is_socket(counter->pmu->scope, cpu) ? 0 : -EOPNOTSUPP;
+#endif
+	if (derived_socket_of(counter->cpu) != derived_socket_of(cpu))
+		return -EOPNOTSUPP;
+
+	for_each_cpu(core, topology_core_cpumask(cpu)) {
+		struct perf_event *trial;
+		bool same;
+
+		if (core == cpu || core != cpumask_first(topology_sibling_cpumask(core)))
+			continue;
+		trial = create(key, core, true);
+		if (IS_ERR(trial))
+			return PTR_ERR(trial);
+		same = trial->cpu == counter->cpu;
+		perf_event_release_kernel(trial);
+		if (!same)
+			return -EOPNOTSUPP;
+	}
+	return 0;
+}
+
+static int check_counter(const struct derived_key *key, struct perf_event *counter,
+			 unsigned int cpu)
+{
+	int err = check_pmu(key, counter->pmu);
+
+	if (err)
+		return err;
+	if (READ_ONCE(counter->state) == PERF_EVENT_STATE_ERROR)
+		return derived_refuse(-EBUSY, "%s has no free counter on CPU %u",
+				      counter->pmu->name, cpu);
+	if (key->kind == DERIVED_SOCKET)
+		err = check_span(key, counter, cpu);
+	if (err == -EOPNOTSUPP)
+		return derived_refuse(err, "%s does not count per socket", counter->pmu->name);
+	return err;
+}
+
+/* Returns a running counter for @cpu, or for its socket. */
+struct perf_event *derived_operand_open(const struct derived_key *key, unsigned int cpu)
+{
+	struct perf_event *counter = create(key, cpu, false);
+	int err;
+
+	if (IS_ERR(counter))
+		return counter;
+	err = check_counter(key, counter, cpu);
+	if (err) {
+		perf_event_release_kernel(counter);
+		return ERR_PTR(err);
+	}
+	return counter;
+}
+
+/* Could the caller open this operand? Only trying asks every policy there is. */
+int derived_operand_permitted(const struct derived_key *key, unsigned int cpu)
+{
+	struct perf_event *trial = create(key, cpu, true);
+
+	if (IS_ERR(trial))
+		return PTR_ERR(trial);
+	perf_event_release_kernel(trial);
+	return 0;
+}
+
+/* Checks an operand of a new definition, and ties it to the PMU it names now. */
+int derived_operand_bind(enum derived_kind kind, struct derived_encoding *encoding)
+{
+	struct derived_key key = { .encoding = *encoding, .kind = kind };
+	struct perf_event *trial;
+	int err;
+
+	if (kind == DERIVED_SOCKET && encoding->type < PERF_TYPE_MAX)
+		return derived_refuse(-EINVAL, "events of type %u belong on derived",
+				      encoding->type);
+
+	trial = create(&key, cpumask_first(cpu_online_mask), true);
+	if (IS_ERR(trial))
+		return PTR_ERR(trial) == -ENOMEM ? -ENOMEM : -ENODEV;
+	err = check_pmu(&key, trial->pmu);
+	encoding->pmu_hash = pmu_hash(encoding, trial->pmu);
+	perf_event_release_kernel(trial);
+	return err;
+}

@@ -1,0 +1,318 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The pool holds one pinned counter for each operand and place that an open
+ * metric needs, and none otherwise. It replaces those that hotplug ends, and
+ * carries them across suspend.
+ *
+ * Readers reach a counter with interrupts off and no lock. A counter leaves
+ * its slot only when it is dead or has no users; they do not touch a dead one
+ * beyond its state, and the core frees events after a grace period.
+ */
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
+#include <linux/cpu.h>
+#include <linux/slab.h>
+#include <linux/workqueue.h>
+
+#include "pool.h"
+#include "topology.h"
+
+/*
+ * Held while counters are created and released, which takes the hotplug lock
+ * and context mutexes. So it is never taken under those: not in a hotplug
+ * callback, at fork, or in an event's destroy().
+ */
+static DEFINE_MUTEX(pool_lock);
+static LIST_HEAD(pool);
+
+struct repair {
+	struct work_struct work;
+	unsigned int cpu;
+};
+
+static DEFINE_PER_CPU(struct repair, cpu_repair);
+
+static struct perf_event *slot_counter(struct derived_slot *slot)
+{
+	return rcu_dereference_protected(slot->counter, lockdep_is_held(&pool_lock));
+}
+
+static void set_counter(struct derived_slot *slot, struct perf_event *counter)
+{
+	struct perf_event *old = slot_counter(slot);
+
+	rcu_assign_pointer(slot->counter, counter);
+	if (old)
+		perf_event_release_kernel(old);
+}
+
+static bool is_wanted(struct derived_operand *operand, int place)
+{
+	return operand->users_everywhere || per_cpu_ptr(operand->slots, place)->users;
+}
+
+static bool is_alive(struct derived_operand *operand, int place)
+{
+	struct perf_event *counter = slot_counter(per_cpu_ptr(operand->slots, place));
+	bool off;
+
+	if (!counter)
+		return false;
+	off = derived_operand_off(counter);
+	if (off && operand->key.kind == DERIVED_SOCKET) {
+		/* It is also off while it migrates. */
+		cpus_read_lock();
+		off = derived_operand_off(counter);
+		cpus_read_unlock();
+	}
+	return !off;
+}
+
+static unsigned int cpu_of(struct derived_operand *operand, int place)
+{
+	if (place == DERIVED_EVERYWHERE)
+		return cpumask_first(cpu_online_mask);
+	return operand->key.kind == DERIVED_SOCKET ? derived_socket_cpu(place) : place;
+}
+
+/* Returns 1 if it opened a counter, 0 if there was one, or an error. */
+static int fill(struct derived_operand *operand, int place)
+{
+	struct perf_event *counter;
+
+	if (is_alive(operand, place))
+		return 0;
+	counter = derived_operand_open(&operand->key, cpu_of(operand, place));
+	if (IS_ERR(counter))
+		return PTR_ERR(counter);
+	set_counter(per_cpu_ptr(operand->slots, place), counter);
+	return 1;
+}
+
+static int fill_everywhere(struct derived_operand *operand)
+{
+	unsigned int cpu;
+	int opened = 0;
+
+	for_each_online_cpu(cpu) {
+		int ret = fill(operand, cpu);
+
+		if (ret == -ENODEV)	/* the CPU has just gone */
+			continue;
+		if (ret < 0)
+			return ret;
+		opened |= ret;
+	}
+	return opened;
+}
+
+static struct derived_operand *find_operand(const struct derived_key *key)
+{
+	struct derived_operand *operand;
+
+	list_for_each_entry(operand, &pool, node)
+		if (!memcmp(&operand->key, key, sizeof(*key)))
+			return operand;
+	return NULL;
+}
+
+static struct derived_operand *add_operand(const struct derived_key *key)
+{
+	struct derived_operand *operand = kzalloc(sizeof(*operand), GFP_KERNEL);
+
+	if (!operand)
+		return NULL;
+	operand->slots = alloc_percpu(struct derived_slot);
+	if (!operand->slots) {
+		kfree(operand);
+		return NULL;
+	}
+	operand->key = *key;
+	list_add_tail_rcu(&operand->node, &pool);
+	return operand;
+}
+
+static void count_user(struct derived_operand *operand, int place, int change)
+{
+	operand->users += change;
+	if (place == DERIVED_EVERYWHERE)
+		operand->users_everywhere += change;
+	else
+		per_cpu_ptr(operand->slots, place)->users += change;
+}
+
+static void empty_if_unwanted(struct derived_operand *operand, int place)
+{
+	if (!is_wanted(operand, place))
+		set_counter(per_cpu_ptr(operand->slots, place), NULL);
+}
+
+static void put_locked(struct derived_operand *operand, int place)
+{
+	unsigned int cpu;
+
+	count_user(operand, place, -1);
+	if (place == DERIVED_EVERYWHERE) {
+		for_each_possible_cpu(cpu)
+			empty_if_unwanted(operand, cpu);
+	} else {
+		empty_if_unwanted(operand, place);
+	}
+
+	if (!operand->users) {
+		/* The only lockless walker, suspend, runs with all else stopped. */
+		list_del_rcu(&operand->node);
+		free_percpu(operand->slots);
+		kfree(operand);
+	}
+}
+
+static struct derived_operand *get_locked(const struct derived_key *key, int place)
+{
+	struct derived_operand *operand = find_operand(key) ?: add_operand(key);
+	int ret;
+
+	if (!operand)
+		return ERR_PTR(-ENOMEM);
+
+	count_user(operand, place, 1);
+	ret = place == DERIVED_EVERYWHERE ? fill_everywhere(operand) : fill(operand, place);
+
+	/* Sharing must not give anyone a counter that they could not open. */
+	if (!ret)
+		ret = derived_operand_permitted(key, cpu_of(operand, place));
+	if (ret < 0) {
+		put_locked(operand, place);
+		return ERR_PTR(ret);
+	}
+	return operand;
+}
+
+/* Keeps @key counting at @place until derived_pool_put(). */
+struct derived_operand *derived_pool_get(const struct derived_key *key, int place)
+{
+	struct derived_operand *operand;
+
+	mutex_lock(&pool_lock);
+	operand = get_locked(key, place);
+	mutex_unlock(&pool_lock);
+	return operand;
+}
+
+void derived_pool_put(struct derived_operand *operand, int place)
+{
+	mutex_lock(&pool_lock);
+	put_locked(operand, place);
+	mutex_unlock(&pool_lock);
+}
+
+/* What cannot be repaired shows as time not running in the metrics. */
+static void repair_place(enum derived_kind kind, int place)
+{
+	struct derived_operand *operand;
+
+	mutex_lock(&pool_lock);
+	list_for_each_entry(operand, &pool, node)
+		if (operand->key.kind == kind && is_wanted(operand, place))
+			fill(operand, place);
+	mutex_unlock(&pool_lock);
+}
+
+static void repair_cpu(struct work_struct *work)
+{
+	repair_place(DERIVED_CPU, container_of(work, struct repair, work)->cpu);
+}
+
+static void repair_sockets(struct work_struct *work)
+{
+	unsigned int cpu;
+
+	for_each_cpu(cpu, &derived_socket_cpus)
+		repair_place(DERIVED_SOCKET, derived_socket_of(cpu));
+}
+
+static DECLARE_WORK(socket_repair, repair_sockets);
+
+/*
+ * The repair runs on the new CPU, so that a task which got there first is
+ * switched out and in again, and counts from then on.
+ */
+void derived_pool_cpu_online(unsigned int cpu)
+{
+	queue_work_on(cpu, system_highpri_wq, &per_cpu(cpu_repair, cpu).work);
+}
+
+/* Not every PMU migrates the events of every CPU. */
+void derived_pool_cpu_dead(void)
+{
+	queue_work(system_highpri_wq, &socket_repair);
+}
+
+/*
+ * The boot CPU keeps its events across suspend while the registers are lost,
+ * and few PMUs restore them. A task's own events would be programmed afresh at
+ * its next context switch; ours have to be stopped and started instead.
+ */
+static void switch_counter(struct derived_operand *operand, bool on)
+{
+	int cpu = smp_processor_id();
+	int place = operand->key.kind == DERIVED_SOCKET ? derived_socket_of(cpu) : cpu;
+	struct perf_event *counter;
+	struct pmu *pmu;
+
+	counter = rcu_dereference_sched(per_cpu_ptr(operand->slots, place)->counter);
+	if (!counter || counter->state != PERF_EVENT_STATE_ACTIVE || counter->oncpu != cpu)
+		return;
+
+	pmu = counter->pmu;
+	pmu->pmu_disable(pmu);
+	if (on)
+		pmu->start(counter, PERF_EF_RELOAD);
+	else
+		pmu->stop(counter, PERF_EF_UPDATE);
+	pmu->pmu_enable(pmu);
+}
+
+static void switch_counters(bool on)
+{
+	struct derived_operand *operand;
+
+	rcu_read_lock();
+	list_for_each_entry_rcu(operand, &pool, node)
+		switch_counter(operand, on);
+	rcu_read_unlock();
+}
+
+static int pool_suspend(void *data)
+{
+	switch_counters(false);
+	return 0;
+}
+
+static void pool_resume(void *data)
+{
+	switch_counters(true);
+}
+
+DERIVED_SYSCORE(pool_syscore, pool_suspend, pool_resume);
+
+void derived_pool_init(void)
+{
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu) {
+		INIT_WORK(&per_cpu(cpu_repair, cpu).work, repair_cpu);
+		per_cpu(cpu_repair, cpu).cpu = cpu;
+	}
+	derived_register_syscore(&pool_syscore);
+}
+
+void derived_pool_exit(void)
+{
+	unsigned int cpu;
+
+	derived_unregister_syscore(&pool_syscore);
+	cancel_work_sync(&socket_repair);
+	for_each_possible_cpu(cpu)
+		cancel_work_sync(&per_cpu(cpu_repair, cpu).work);
+}

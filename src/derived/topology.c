@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A socket is known here by the number of the first CPU that was seen in it.
+ * That stays valid while the CPU is offline, needs no count of sockets in
+ * advance, and lets per-CPU storage hold per-socket data too.
+ *
+ * Only the hotplug callbacks write to anything in this file.
+ */
+#include <linux/cpu.h>
+#include <linux/percpu.h>
+#include <linux/topology.h>
+
+#include "topology.h"
+
+struct cpu_place {
+	int package;
+	int socket;		/* -1 until the CPU has been online */
+};
+
+static DEFINE_PER_CPU(struct cpu_place, cpu_place) = { .socket = -1 };
+static unsigned int hotplug_count;
+
+struct cpumask derived_socket_cpus;
+
+int derived_socket_of(unsigned int cpu)
+{
+	return READ_ONCE(per_cpu(cpu_place, cpu).socket);
+}
+
+/* Returns the CPU that stands for @socket, or nr_cpu_ids if it is offline. */
+unsigned int derived_socket_cpu(int socket)
+{
+	unsigned int cpu;
+
+	for_each_cpu(cpu, &derived_socket_cpus)
+		if (derived_socket_of(cpu) == socket)
+			return cpu;
+	return nr_cpu_ids;
+}
+
+bool derived_smt_active(void)
+{
+	unsigned int cpu;
+
+	for_each_online_cpu(cpu)
+		if (cpumask_weight(topology_sibling_cpumask(cpu)) > 1)
+			return true;
+	return false;
+}
+
+/*
+ * Counters cannot be created under the hotplug lock, which software events
+ * take themselves. Instead, compare this before and after a failure: it waits
+ * for a hotplug operation in progress, and changes with each.
+ */
+unsigned int derived_hotplug_count(void)
+{
+	unsigned int count;
+
+	cpus_read_lock();
+	count = hotplug_count;
+	cpus_read_unlock();
+	return count;
+}
+
+static int find_socket(int package, unsigned int newcomer)
+{
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu)
+		if (derived_socket_of(cpu) >= 0 && per_cpu(cpu_place, cpu).package == package)
+			return derived_socket_of(cpu);
+	return newcomer;
+}
+
+void derived_topology_add(unsigned int cpu)
+{
+	struct cpu_place *place = per_cpu_ptr(&cpu_place, cpu);
+
+	hotplug_count++;
+	if (place->socket < 0) {
+		place->package = topology_physical_package_id(cpu);
+		WRITE_ONCE(place->socket, find_socket(place->package, cpu));
+	}
+	if (derived_socket_cpu(place->socket) >= nr_cpu_ids)
+		cpumask_set_cpu(cpu, &derived_socket_cpus);
+}
+
+/*
+ * The successor is the one that the core picks for PMUs with a scope, so that
+ * operands opened on our CPU are among the events that it migrates.
+ */
+void derived_topology_remove(unsigned int cpu)
+{
+	unsigned int heir = cpumask_any_but(topology_core_cpumask(cpu), cpu);
+
+	hotplug_count++;
+	if (!cpumask_test_cpu(cpu, &derived_socket_cpus))
+		return;
+	if (heir < nr_cpu_ids)
+		cpumask_set_cpu(heir, &derived_socket_cpus);
+	cpumask_clear_cpu(cpu, &derived_socket_cpus);
+}
