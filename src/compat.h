@@ -7,6 +7,11 @@
 #define NHM_COMPAT_H
 
 #include <linux/hrtimer.h>
+#include <linux/irq_work.h>
+#include <linux/perf_event.h>
+#include <linux/sched/isolation.h>
+#include <linux/syscore_ops.h>
+#include <asm/msr.h>
 
 #include "nhm_features.h"
 
@@ -19,5 +24,56 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 	timer->function = function;
 }
 #endif
+
+#ifndef HAVE_RDMSRQ		/* until 6.16 */
+#define rdmsrq		rdmsrl
+#define wrmsrq		wrmsrl
+#define rdmsrq_safe	rdmsrl_safe
+#define wrmsrq_safe	wrmsrl_safe
+#endif
+
+#ifndef HAVE_HK_TYPE		/* until 5.18 */
+#define HK_TYPE_DOMAIN	HK_FLAG_DOMAIN
+#define HK_TYPE_TICK	HK_FLAG_TICK
+#endif
+
+#ifndef IRQ_WORK_INIT_HARD	/* until 5.11 */
+#define IRQ_WORK_INIT_HARD(fn) \
+	((struct irq_work) { .flags = ATOMIC_INIT(IRQ_WORK_HARD_IRQ), .func = (fn) })
+#endif
+
+#ifdef HAVE_REGISTER_SYSCORE
+#define DEFINE_SYSCORE(name, suspend_fn, resume_fn)			\
+	static struct syscore name = {					\
+		.ops = &(const struct syscore_ops) {			\
+			.suspend = suspend_fn,				\
+			.resume = resume_fn,				\
+		},							\
+	}
+#else				/* until 6.19, and 6.12 before its backport */
+#define DEFINE_SYSCORE(name, suspend_fn, resume_fn)			\
+	static int name##_suspend(void) { return suspend_fn(NULL); }	\
+	static void name##_resume(void) { resume_fn(NULL); }		\
+	static struct syscore_ops name = {				\
+		.suspend = name##_suspend,				\
+		.resume = name##_resume,				\
+	}
+#define register_syscore	register_syscore_ops
+#define unregister_syscore	unregister_syscore_ops
+#endif
+
+/* Is a config word set that only some kernels have? No PMU of ours uses them. */
+static inline bool perf_attr_has_late_config(const struct perf_event_attr *attr)
+{
+	u64 config = 0;
+
+#ifdef PERF_ATTR_SIZE_VER8
+	config |= attr->config3;
+#endif
+#ifdef PERF_ATTR_SIZE_VER9
+	config |= attr->config4;
+#endif
+	return config;
+}
 
 #endif /* NHM_COMPAT_H */

@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Reading a counter, and deciding whether to believe it. */
+#include <linux/delay.h>
+
+#include "internal.h"
+
+/* The longest that a counter is believed without looking at its controls. */
+#define NHM_VERIFY_NS		NSEC_PER_MSEC
+
+/*
+ * No event is faster than an occupancy, which adds at most a queue's depth in
+ * each cycle of a clock below 4 GHz. The slack is for a coarse or slipping
+ * sched_clock().
+ */
+#define NHM_MAX_EVENTS_PER_NS	256
+#define NHM_STEP_SLACK		BIT_ULL(32)
+
+/* How long intel_uncore, on another CPU, may take to reschedule its events. */
+#define NHM_PAUSE_WAIT_US	200
+
+static void nhm_taken_over(struct nhm_socket *socket, struct nhm_counter *c, u32 msr)
+{
+	socket->news.taken_msr[c->idx] = msr;
+	nhm_counter_drop(socket, c);
+	irq_work_queue(&socket->kick);
+}
+
+static bool nhm_msr_holds(u32 msr, u64 expected)
+{
+	u64 value;
+
+	rdmsrq(msr, value);
+	return value == expected;
+}
+
+/*
+ * intel_uncore clears GLOBAL_CTRL for an instant whenever perf reschedules it;
+ * a tool may clear it for good. If this CPU is rescheduling, or is in an NMI,
+ * waiting cannot tell the two apart, so the verdict is left to the kick.
+ */
+static bool nhm_globally_enabled(struct nhm_socket *socket, struct nhm_counter *c)
+{
+	u64 ctrl, bit = nhm_global_bit(c->idx);
+	int waited = 0;
+
+	rdmsrq(NHM_MSR_GLOBAL_CTRL, ctrl);
+	if (ctrl & bit)
+		return true;
+
+	if (in_nmi() || __this_cpu_read(nhm_cpus.scheduling)) {
+		irq_work_queue(&socket->kick);
+		return false;
+	}
+
+	while (waited++ < NHM_PAUSE_WAIT_US) {
+		udelay(1);
+		rdmsrq(NHM_MSR_GLOBAL_CTRL, ctrl);
+		if (ctrl & bit)
+			return true;
+	}
+
+	nhm_for_each_counter(c, socket) {
+		if (c->held && !(ctrl & nhm_global_bit(c->idx)))
+			nhm_taken_over(socket, c, NHM_MSR_GLOBAL_CTRL);
+	}
+	return false;
+}
+
+static noinline bool nhm_verify(struct nhm_socket *socket, struct nhm_counter *c,
+				u64 step, u64 now)
+{
+	u64 elapsed = now > c->polled_at ? now - c->polled_at : 0;
+	u32 msr = 0;
+
+	if (!nhm_msr_holds(nhm_select_msr(c->idx), nhm_counter_select(c, c->pace)))
+		msr = nhm_select_msr(c->idx);
+	else if (c->config.filter_msr && !nhm_msr_holds(c->config.filter_msr, c->config.filter))
+		msr = c->config.filter_msr;
+	else if (step > NHM_STEP_SLACK + elapsed * NHM_MAX_EVENTS_PER_NS)
+		msr = nhm_counter_msr(c->idx);
+
+	if (msr) {
+		nhm_taken_over(socket, c, msr);
+		return false;
+	}
+	if (!nhm_globally_enabled(socket, c)) {
+		c->unverified = step;
+		return false;
+	}
+	c->unverified = 0;
+	c->verify_at = now + NHM_VERIFY_NS;
+	return true;
+}
+
+/*
+ * Adds the step since the last poll to the counter's total and returns true.
+ * Otherwise the counter has been dropped, or the step is still in doubt.
+ */
+bool nhm_counter_poll(struct nhm_socket *socket, struct nhm_counter *c, u64 now)
+{
+	u64 raw, step;
+
+	/* The controls are read after the count that they vouch for. */
+	rdmsrq(nhm_counter_msr(c->idx), raw);
+	step = (raw - c->raw) & NHM_COUNTER_MASK;
+	if (unlikely(now >= c->verify_at || step > NHM_STEP_SLACK || c->unverified) &&
+	    !nhm_verify(socket, c, step, now))
+		return false;
+
+	c->raw = raw;
+	c->total += step;
+	c->polled_at = now;
+	if (c->pace)
+		c->pace->left -= step;
+	return true;
+}
