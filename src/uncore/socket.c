@@ -20,9 +20,9 @@ static const struct nhm_config nhm_clock_config = { .select = NHM_EVENT_CLOCK };
 
 /*
  * Erratum AAJ84: the clock raises no PMI unless a general counter is enabled.
- * While no event of ours uses one, this does (GQ_CYCLES_FULL.READ_TRACKER).
+ * While no event of ours uses one, this does (GQ_CYCLES_NOT_EMPTY.READ_TRACKER).
  */
-static const struct nhm_config nhm_filler_config = { .select = 0x0100 };
+static const struct nhm_config nhm_filler_config = { .select = 0x0101 };
 
 static bool nhm_general_counters_idle(struct nhm_socket *socket)
 {
