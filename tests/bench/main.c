@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: GPL-2.0
+/* make bench: the module's overhead beside intel_uncore's, and against its goals. */
+#include <math.h>
+#include <sys/utsname.h>
+
+#include "bench.h"
+
+static int goals, goals_met;
+
+void heading(const char *title, const char *other)
+{
+	printf("\n%-44s %10s %12s %6s  %s\n", title, OURS, other, *other ? "ratio" : "", "goal");
+}
+
+static const char *figure(double value)
+{
+	if (value == NONE)
+		return "";
+	return text("%.*f", value < 100 && value != round(value) ? 2 : 0, value);
+}
+
+void row(const char *what, double ours, double other, const char *goal, bool met)
+{
+	printf("  %-42s %10s %12s %6s", what, figure(ours), figure(other),
+	       other > 0 ? text("%.2f", ours / other) : "");
+	if (goal) {
+		printf("  %s: %s", goal, met ? "met" : "MISSED");
+		goals++;
+		goals_met += met;
+	}
+	putchar('\n');
+}
+
+int main(void)
+{
+	struct utsname system;
+
+	MUST(uname(&system));
+	printf("Linux %s on an EMULATED Nehalem: counts of operations, not times on silicon.\n",
+	       system.release);
+
+	module_load("intel_uncore");
+	module_load(OURS);
+	/* Reading from another CPU would add the same cross-call to both drivers. */
+	CHECK_EQ(pmu_cpu(OURS, 0), 0);
+	CHECK_EQ(pmu_cpu(THEIRS, 0), 0);
+	cpu_pin(0);
+
+	bench_counting();
+	bench_sampling();
+	bench_metrics();
+	bench_idle();
+	bench_memory();
+	printf("\n%d of %d goals met.\n", goals_met, goals);
+	return 0;
+}

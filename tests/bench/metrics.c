@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Named metrics beside the ordinary events that they stand for. */
+#include <signal.h>
+
+#include "bench.h"
+
+#define ROUNDS	5000
+#define TERMS	5
+
+/* The operands of Nehalem's TopDown metrics, then one more for a five-term metric. */
+static const u64 core_events[TERMS] = {
+	EMU_INTEL_CYCLES, 0x010e, 0x02c2, 0x01a2, EMU_INSTRUCTIONS
+};
+
+static void define(const char *pmu, const char *name, const struct perf_event_attr *terms)
+{
+	char *line = text("%s 1 events", name);
+
+	for (int i = 0; i < TERMS; i++)
+		line = text("%s %d:%u:%#llx", line, i + 1, terms[i].type, terms[i].config);
+	file_write(text(PMU_DIR "/%s/define", pmu), "%s\n", line);
+}
+
+static struct cost read_cost(struct perf_event_attr *attrs, int n)
+{
+	struct fds fds = {};
+	struct cost cost;
+
+	for (; fds.n < n; fds.n++)
+		fds.fd[fds.n] = event_open_attr(&attrs[fds.n], -1, 0, -1);
+	cost = measure(read_each, &fds, ROUNDS);
+	close_all(&fds);
+	return cost;
+}
+
+static void bench_read(const char *pmu, struct perf_event_attr *terms, bool uncore)
+{
+	struct cost ours, five = read_cost(terms, TERMS);
+	struct perf_event_attr metric;
+	double reads;
+
+	define(pmu, "five", terms);
+	metric = event_attr("%s/five/", pmu);
+	ours = read_cost(&metric, 1);
+	reads = uncore ? ours.accesses : ours.core_reads;
+
+	row(text("%s: counter reads", pmu), reads, uncore ? five.accesses : five.core_reads,
+	    "each once", reads >= TERMS && reads < TERMS + 0.1);
+	row(text("%s: instructions", pmu), ours.instructions, five.instructions, "fewer",
+	    ours.instructions < five.instructions);
+}
+
+static void yield(struct fds *fds)
+{
+	sched_yield();
+}
+
+/* Each round switches to a task without events and back. Consumes @fds. */
+static struct cost switch_cost(struct fds *fds)
+{
+	struct cost cost = measure(yield, fds, ROUNDS);
+
+	close_all(fds);
+	return cost;
+}
+
+static void bench_context_switch(void)
+{
+	static const char *const metrics[] = {
+		"td_slots", "td_retiring", "td_bad_spec", "td_fe_bound", "td_be_bound"
+	};
+	struct cost ours, group, plain;
+	struct perf_event_attr attr;
+	struct fds fds = {};
+	pid_t partner;
+
+	/* Under SCHED_FIFO every yield is a switch. */
+	MUST(sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ .sched_priority = 1 }));
+	partner = MUST(fork());
+	while (!partner)
+		sched_yield();
+	plain = switch_cost(&fds);
+
+	for (; fds.n < TERMS - 1; fds.n++) {
+		attr = event_attr_raw(PERF_TYPE_RAW, core_events[fds.n]);
+		fds.fd[fds.n] = event_open_attr(&attr, 0, -1, fds.n ? fds.fd[0] : -1);
+	}
+	group = switch_cost(&fds);
+
+	for (; fds.n < ARRAY_SIZE(metrics); fds.n++) {
+		attr = event_attr("derived/%s/", metrics[fds.n]);
+		fds.fd[fds.n] = event_open_attr(&attr, 0, -1, -1);
+	}
+	ours = switch_cost(&fds);
+
+	kill(partner, SIGKILL);
+	MUST(waitpid(partner, NULL, 0));
+	MUST(sched_setscheduler(0, SCHED_OTHER, &(struct sched_param){}));
+
+	heading("Switch out and in, five TopDown metrics", "operands");
+	row("counters reprogrammed", ours.select_writes, group.select_writes, "none",
+	    !ours.select_writes);
+	row("instructions", ours.instructions, group.instructions, "fewer",
+	    ours.instructions < group.instructions);
+	row("instructions with no event open", plain.instructions, NONE, NULL, true);
+}
+
+static int compare(const void *a, const void *b)
+{
+	return *(const int *)a - *(const int *)b;
+}
+
+/* The median of many, as closing leaves work for later. */
+static double open_cost(const char *name)
+{
+	struct perf_event_attr attr = event_attr("derived/%s/", name);
+	int costs[101];
+
+	for (int i = 0; i < ARRAY_SIZE(costs); i++) {
+		u64 start = now_ns();
+		int fd = event_open_attr(&attr, -1, 0, -1);
+
+		costs[i] = now_ns() - start;
+		close(fd);
+		sleep_ms(1);
+	}
+	qsort(costs, ARRAY_SIZE(costs), sizeof(*costs), compare);
+	return costs[ARRAY_SIZE(costs) / 2];
+}
+
+/* With @n metrics defined, the dearer of the oldest and the newest. */
+static double worst_open_cost(int from, int n, const struct perf_event_attr *terms)
+{
+	double oldest, newest;
+
+	for (int i = from; i < n; i++)
+		define("derived", text("metric%d", i), terms);
+	oldest = open_cost("metric0");
+	newest = open_cost(text("metric%d", n - 1));
+	return oldest > newest ? oldest : newest;
+}
+
+void bench_metrics(void)
+{
+	struct perf_event_attr core[TERMS], uncore[TERMS];
+	double few, many;
+
+	for (int i = 0; i < TERMS; i++) {
+		core[i] = event_attr_raw(PERF_TYPE_RAW, core_events[i]);
+		uncore[i] = uncore_attr(OURS, i);
+	}
+	heading("Read a named five-term metric", "five reads");
+	bench_read("derived", core, false);
+	bench_read("derived_socket", uncore, true);
+
+	bench_context_switch();
+
+	few = worst_open_cost(0, 25, core);
+	many = worst_open_cost(25, 250, core);
+	heading("Open a metric among 250", "among 25");
+	row("instructions", many, few, "within 5%", many <= 1.05 * few);
+}
