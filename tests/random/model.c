@@ -1,0 +1,242 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The expected counts: see model.h. */
+#include "model.h"
+
+const struct signal signals[NR_SIGNALS] = {
+	[SIG_ISSUED] = { .encoding = 0x010e },
+	[SIG_RETIRED] = { .encoding = 0x02c2 },
+	[SIG_INSTRUCTIONS] = { .encoding = EMU_INSTRUCTIONS },
+	[SIG_READS] = { "qmc_normal_reads_any", .uncore = { 0x2c, 0x01 } },
+	[SIG_WRITES] = { "qmc_writes_full_any", .uncore = { 0x2f, 0x02 } },
+	[SIG_L3_MISS] = { "l3_miss_any", .uncore = { 0x09, 0x01 } },
+	[SIG_OTHER_UNCORE] = { "l3_hits_any", .uncore = { 0x08, 0x01 } },
+	{ "l3_lines_in_any", .uncore = { 0x0a, 0x04 } },
+	{ "l3_lines_out_any", .uncore = { 0x0b, 0x10 } },
+	{ "gq_alloc_read_tracker", .uncore = { 0x03, 0x01 } },
+	{ "qhl_requests_local_reads", .uncore = { 0x20, 0x10 } },
+	{ "dram_open_ch0", .uncore = { 0x60, 0x01 } },
+	{ "dram_refresh_ch2", .uncore = { 0x65, 0x04 } },
+	/* Two pairs, each of which needs two values in one filter register. */
+	[SIG_FIRST_FILTERED] = { "gq_snoop_goto_s_hit_m", .uncore = { 0x0c, 0x04, .mesf = 0x01 } },
+	{ "gq_snoop_goto_s_hit_e", .uncore = { 0x0c, 0x04, .mesf = 0x02 } },
+	{ "addr_opcode_match_remote_rspfwdi", .uncore = { 0x35, 0x02, .opcode = 0x19 } },
+	{ "addr_opcode_match_remote_rspfwds", .uncore = { 0x35, 0x02, .opcode = 0x1a } },
+	[SIG_CLOCK] = { "clockticks", .uncore = { EMU_EVENT_CLOCK } },
+};
+
+struct event events[MAX_EVENTS];
+u64 exact_checks, bounded_checks;
+
+u64 pick(u64 limit)
+{
+	return ((u64)lrand48() << 31 | lrand48()) % limit;
+}
+
+int pick_online_cpu(void)
+{
+	int cpu;
+
+	do
+		cpu = pick(nr_cpus());
+	while (!cpu_is_online(cpu));
+	return cpu;
+}
+
+int pick_socket(void)
+{
+	return cpu_socket(pick_online_cpu());
+}
+
+int socket_online_cpus(int socket)
+{
+	int n = 0;
+
+	for (int cpu = 0; cpu < nr_cpus(); cpu++)
+		n += cpu_socket(cpu) == socket && cpu_is_online(cpu);
+	return n;
+}
+
+struct event *next_event(struct event *slot)
+{
+	for (; slot < events + MAX_EVENTS; slot++)
+		if (slot->kind != UNUSED)
+			return slot;
+	return NULL;
+}
+
+int nr_events(void)
+{
+	int n = 0;
+
+	for_each_event(event)
+		n++;
+	return n;
+}
+
+bool is_counting(const struct event *event)
+{
+	return event->enabled && event->leader->enabled && !event->ended;
+}
+
+/* What some events need of one uncore. */
+struct demand {
+	bool wanted[NR_SIGNALS], shared[NR_SIGNALS];
+	int counters;
+};
+
+static void demand_add(struct demand *demand, const struct event *event)
+{
+	for (int i = SIG_FIRST_UNCORE; i < SIG_CLOCK; i++) {
+		if (!event->weights[i])
+			continue;
+		demand->wanted[i] = true;
+		demand->counters += event->kind == SAMPLER || !demand->shared[i];
+		demand->shared[i] |= event->kind != SAMPLER;
+	}
+}
+
+static bool demand_fits(const struct demand *demand)
+{
+	for (int i = SIG_FIRST_FILTERED; i < SIG_CLOCK; i += 2)
+		if (demand->wanted[i] && demand->wanted[i + 1])
+			return false;
+	return demand->counters <= UNCORE_COUNTERS;
+}
+
+bool group_fits(const struct event *leader, const struct event *newcomer)
+{
+	struct demand demand = {};
+
+	for_each_event(event)
+		if (event->leader == leader)
+			demand_add(&demand, event);
+	demand_add(&demand, newcomer);
+	return demand_fits(&demand);
+}
+
+bool has_room(const struct event *event)
+{
+	struct demand demand = {};
+	int groups = 0;
+
+	for_each_event(other) {
+		if (other->kind == GROUP_SPELLING)
+			groups += other->leader == other && is_counting(other);
+		else if (other->socket == event->socket && !other->ended &&
+			 (is_counting(other) || other->kind == SOCKET_METRIC))
+			demand_add(&demand, other);
+	}
+
+	switch (event->kind) {
+	case COUNTER:
+	case SAMPLER:
+		return demand_fits(&demand);
+	case GROUP_SPELLING:
+		/* Named metrics may pin two of the core's four counters. */
+		return groups <= 1;
+	default:
+		return true;
+	}
+}
+
+static bool sees(const struct event *event, enum signal_id signal, int where, bool in_child)
+{
+	if (signal >= SIG_FIRST_UNCORE)
+		return event->socket == where;
+	if (event->cpu >= 0)
+		return event->cpu == where;
+	return !in_child || event->attr.inherit;
+}
+
+void model_happened(enum signal_id signal, int where, u64 n, bool in_child)
+{
+	for_each_event(event) {
+		s64 step = event->weights[signal] * (s64)n;
+
+		event->had_children |= in_child && event->attr.inherit;
+		if (!is_counting(event) || !sees(event, signal, where, in_child))
+			continue;
+		if (step > 0)
+			event->gain += step;
+		else
+			event->loss -= step;
+		if (event->attr.sample_period)
+			event->samples_due += (double)step / event->attr.sample_period;
+	}
+}
+
+/* A leader that reads as a group. The others must agree with their own reads. */
+static struct event_count read_group(struct event *leader)
+{
+	struct {
+		u64 nr, enabled, running;
+		struct { u64 value, id; } members[MAX_EVENTS];
+	} data;
+
+	MUST(read(leader->fd, &data, sizeof(data)));
+	for_each_event(event) {
+		u64 id, i = 1;
+
+		/* Going offline takes a group apart. */
+		if (event->leader != leader || event == leader || event->ended)
+			continue;
+		model_check(event);
+		MUST(ioctl(event->fd, PERF_EVENT_IOC_ID, &id));
+		while (i < data.nr && data.members[i].id != id)
+			i++;
+		CHECK(i < data.nr);
+		CHECK_EQ(data.members[i].value, event->last.value);
+	}
+	return (struct event_count){ data.members[0].value, data.enabled, data.running };
+}
+
+static struct event_count read_event(struct event *event)
+{
+	if (event->attr.read_format & PERF_FORMAT_GROUP)
+		return read_group(event);
+	return event_read_times(event->fd);
+}
+
+bool model_check(struct event *event)
+{
+	struct event_count now = read_event(event), last = event->last;
+	bool throughout = now.enabled - last.enabled == now.running - last.running;
+	s64 step = now.value - last.value;
+	s64 low = throughout ? event->gain - event->loss : -event->loss;
+	s64 high = throughout ? low : event->gain;
+
+	if (event->kind != SNAPSHOT && (step < low || step > high))
+		fail("event %td (kind %d, config %#llx): %lld is not in %lld..%lld; ran %lld of %lld ns",
+		     event - events, event->kind, event->attr.config, step, low, high,
+		     now.running - last.running, now.enabled - last.enabled);
+	if (event->kind != SNAPSHOT && (event->gain || event->loss))
+		++*(throughout ? &exact_checks : &bounded_checks);
+	event->last = now;
+	event->gain = 0;
+	event->loss = 0;
+	return throughout;
+}
+
+u64 model_check_samples(struct event *event)
+{
+	struct sample sample;
+	u64 n = 0;
+
+	for (; ring_sample(event->ring, &sample); n++) {
+		CHECK_EQ(cpu_socket(sample.cpu), event->socket);
+		CHECK(event->cpu < 0 || event->cpu == (int)sample.cpu);
+	}
+	event->samples_due -= n;
+	if (event->samples_due < -0.001)
+		fail("event %td (kind %d) has %.3f samples too many", event - events, event->kind,
+		     -event->samples_due);
+	return n;
+}
+
+/* The kernel does not reset what children that have exited handed back. */
+void model_reset(struct event *event)
+{
+	model_check(event);
+	MUST(ioctl(event->fd, PERF_EVENT_IOC_RESET, 0));
+	event->last.value = event->had_children ? read_event(event).value : 0;
+}

@@ -1,0 +1,113 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What every open event should have counted. Nothing counts by itself in this
+ * test, so the model knows all that happened. It does not predict which events
+ * have a counter, but holds the kernel to its own account of that: an event
+ * that claims to have run throughout must be exact, and any other may only
+ * have missed something.
+ */
+#ifndef MODEL_H
+#define MODEL_H
+
+#include "test.h"
+
+#define MAX_EVENTS	64
+#define UNCORE_COUNTERS	8
+/* Every sampling period divides this one. */
+#define LONGEST_PERIOD	20000
+
+/* The things that can happen. Metrics use only those before SIG_OTHER_UNCORE. */
+enum signal_id {
+	SIG_ISSUED,
+	SIG_RETIRED,
+	SIG_INSTRUCTIONS,
+	SIG_FIRST_UNCORE,
+	SIG_READS = SIG_FIRST_UNCORE,
+	SIG_WRITES,
+	SIG_L3_MISS,
+	SIG_OTHER_UNCORE,
+	SIG_FIRST_FILTERED = SIG_OTHER_UNCORE + 7,
+	SIG_CLOCK = SIG_FIRST_FILTERED + 4,
+	NR_SIGNALS
+};
+
+struct signal {
+	const char *name;	/* of the event in nhm_uncore */
+	u64 encoding;		/* of a core event */
+	struct emu_event uncore;
+};
+
+extern const struct signal signals[NR_SIGNALS];
+
+enum kind {
+	UNUSED,
+	COUNTER,		/* nhm_uncore */
+	SAMPLER,
+	SNAPSHOT,
+	SOCKET_METRIC,
+	METRIC,			/* derived, by name */
+	GROUP_SPELLING,		/* derived: an operand or their sum */
+};
+
+struct event {
+	enum kind kind;
+	int fd;
+	struct perf_event_attr attr;
+	struct event *leader;	/* itself, outside a group */
+	struct ring *ring;
+	int weights[NR_SIGNALS];
+	int socket, cpu;	/* what it is bound to, or -1; neither means this task */
+	bool enabled;
+	bool ended;		/* its CPU or socket went offline */
+	bool had_children;
+
+	struct event_count last;
+	s64 gain, loss;		/* since it was last read */
+	double samples_due;	/* at most */
+};
+
+extern struct event events[MAX_EVENTS];
+
+/* The first event in use from @slot on, or NULL. */
+struct event *next_event(struct event *slot);
+
+#define for_each_event(e) for (struct event *e = next_event(events); e; e = next_event(e + 1))
+
+/* How many reads that should have moved were checked exactly, and against bounds. */
+extern u64 exact_checks, bounded_checks;
+
+/* From 0 to @limit - 1. */
+u64 pick(u64 limit);
+int pick_online_cpu(void);
+/* One whose socket is online. */
+int pick_socket(void);
+int socket_online_cpus(int socket);
+
+int nr_events(void);
+bool is_counting(const struct event *event);
+/* Could this leader's group, with @newcomer, be on the counters at once? */
+bool group_fits(const struct event *leader, const struct event *newcomer);
+/* Is there room for it beside everything else that is open? */
+bool has_room(const struct event *event);
+
+/* Record that @n happened on a socket, or on a CPU in this task or a child. */
+void model_happened(enum signal_id signal, int where, u64 n, bool in_child);
+/* Read and check it. Returns whether it ran throughout since the last time. */
+bool model_check(struct event *event);
+/* Check the samples that have arrived, and return their number. */
+u64 model_check_samples(struct event *event);
+void model_reset(struct event *event);
+
+/* open.c */
+void op_open_counter(void);
+void op_open_sibling(void);
+void op_open_sampler(void);
+void op_open_snapshot(void);
+void op_open_metric(void);
+void op_open_group_spelling(void);
+void op_open_invalid(void);
+void op_open_noise(void);
+void op_define(void);
+void op_undefine(void);
+
+#endif

@@ -1,0 +1,310 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The operations that open events and define metrics, with the outcome each must have. */
+#include "model.h"
+
+#define NR_NAMES	6
+
+struct definition {
+	bool defined;
+	int weights[NR_SIGNALS];
+};
+
+static const char *const metric_pmus[] = { "derived", "derived_socket" };
+static struct definition definitions[2][NR_NAMES];
+
+static struct event describe(enum kind kind, struct perf_event_attr attr, int socket, int cpu)
+{
+	struct event event = { .kind = kind, .attr = attr, .socket = socket, .cpu = cpu };
+
+	event.enabled = pick(4);
+	return event;
+}
+
+/* Open it on @cpu, or for this task, and add it to the model. NULL if refused. */
+static struct event *try_open(struct event new, int cpu, struct event *leader)
+{
+	struct event *slot = events;
+
+	new.attr.disabled = !new.enabled;
+	new.fd = perf_open(&new.attr, cpu < 0 ? 0 : -1, cpu, leader ? leader->fd : -1, 0);
+	if (new.fd < 0) {
+		errno = -new.fd;
+		return NULL;
+	}
+	while (slot->kind != UNUSED)
+		slot++;
+	*slot = new;
+	slot->leader = leader ?: slot;
+	printf("  event %td: kind %d, config %#llx, cpu %d, leader %td, enabled %d\n",
+	       slot - events, new.kind, new.attr.config, cpu, slot->leader - events, new.enabled);
+	return slot;
+}
+
+static struct event *must_open(struct event new, int cpu, struct event *leader)
+{
+	struct event *event = try_open(new, cpu, leader);
+
+	if (!event)
+		fail("kind %d, config %#llx on CPU %d: %m", new.kind, new.attr.config, cpu);
+	return event;
+}
+
+static struct event uncore_event(enum kind kind, int socket)
+{
+	int signal = SIG_FIRST_UNCORE + pick(NR_SIGNALS - SIG_FIRST_UNCORE - (kind == SAMPLER));
+	struct perf_event_attr attr = event_attr("nhm_uncore/%s/", signals[signal].name);
+	struct event event = describe(kind, attr, socket, -1);
+
+	event.weights[signal] = 1;
+	if (kind == SAMPLER) {
+		event.attr.sample_period = LONGEST_PERIOD >> pick(3);
+		event.attr.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_CPU;
+	}
+	return event;
+}
+
+void op_open_counter(void)
+{
+	int cpu = pick_online_cpu();
+	struct event event = uncore_event(COUNTER, cpu_socket(cpu));
+
+	if (pick(2))
+		event.attr.read_format |= PERF_FORMAT_GROUP | PERF_FORMAT_ID;
+	must_open(event, cpu, NULL);
+}
+
+void op_open_sampler(void)
+{
+	int socket = pick_socket();
+	struct event *event;
+
+	event = must_open(uncore_event(SAMPLER, socket), pmu_cpu("nhm_uncore", socket), NULL);
+	event->ring = ring_open(event->fd, &event->attr, 2);
+}
+
+/* The first leader grows, so that groups reach the limit. */
+void op_open_sibling(void)
+{
+	for_each_event(leader) {
+		struct event event;
+		int cpu;
+
+		if (leader->kind > SAMPLER || leader->leader != leader || leader->ended)
+			continue;
+		event = uncore_event(pick(6) ? COUNTER : SAMPLER, leader->socket);
+		event.enabled = true;
+		cpu = pmu_cpu("nhm_uncore", leader->socket);
+		if (group_fits(leader, &event)) {
+			must_open(event, cpu, leader);
+		} else {
+			CHECK(!try_open(event, cpu, leader));
+			CHECK_EQ(errno, EINVAL);
+		}
+		return;
+	}
+}
+
+void op_open_snapshot(void)
+{
+	int cpu = pick_online_cpu();
+	struct event new = describe(SNAPSHOT, event_attr("nhm_snapshot/tick/"),
+				    cpu_socket(cpu), cpu);
+	struct event *event;
+
+	new.weights[SIG_CLOCK] = 1;
+	new.attr.sample_period = LONGEST_PERIOD;
+	new.attr.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_CPU;
+	/* It joins a period that may be nearly over. */
+	new.samples_due = 1;
+	event = must_open(new, cpu, NULL);
+	event->ring = ring_open(event->fd, &event->attr, 2);
+}
+
+void op_open_metric(void)
+{
+	int per_socket = pick(2), name = pick(NR_NAMES), cpu = pick_online_cpu();
+	struct definition metric = definitions[per_socket][name];
+	char *spelling = text("random%d", name);
+	bool can_fall = false;
+	struct event event;
+
+	if (!metric.defined) {
+		CHECK(!file_exists(PMU_DIR "/%s/events/%s", metric_pmus[per_socket], spelling));
+		free(spelling);
+		spelling = strdup(per_socket ? "mem_bytes" : "td_retiring");
+		metric = per_socket ?
+			(struct definition){ .weights = { [SIG_READS] = 64, [SIG_WRITES] = 64 } } :
+			(struct definition){ .weights = { [SIG_RETIRED] = 1 } };
+	}
+	for (int i = 0; i < NR_SIGNALS; i++)
+		can_fall |= metric.weights[i] < 0;
+	if (!per_socket && pick(2))
+		cpu = -1;
+
+	event = describe(per_socket ? SOCKET_METRIC : METRIC,
+			 event_attr("%s/%s,signed=%d/", metric_pmus[per_socket], spelling,
+				    can_fall || pick(2)),
+			 per_socket ? cpu_socket(cpu) : -1, per_socket ? -1 : cpu);
+	event.attr.inherit = cpu < 0 && pick(2);
+	memcpy(event.weights, metric.weights, sizeof(event.weights));
+	must_open(event, cpu, NULL);
+	free(spelling);
+}
+
+/* As perf does, the leader is opened disabled and the others enabled. */
+void op_open_group_spelling(void)
+{
+	int cpu = pick(2) ? -1 : pick_online_cpu(), add = 1 + pick(255), sub = pick(256);
+	bool inherit = cpu < 0 && pick(2);
+	struct event *leader = NULL;
+	struct event members[] = {
+		{ .attr = event_attr("derived/op_uops_issued_any/"), .weights[SIG_ISSUED] = 1 },
+		{ .attr = event_attr("derived/op_uops_retired_retire_slots/"),
+		  .weights[SIG_RETIRED] = 1 },
+		{ .attr = event_attr("derived/add0=%d,sub1=%d,signed=1/", add, sub),
+		  .weights = { [SIG_ISSUED] = add, [SIG_RETIRED] = -sub } },
+	};
+
+	for (struct event *new = members; new < members + ARRAY_SIZE(members); new++) {
+		struct event *event;
+
+		new->kind = GROUP_SPELLING;
+		new->socket = -1;
+		new->cpu = cpu;
+		new->enabled = leader;
+		new->attr.inherit = inherit;
+		event = must_open(*new, cpu, leader);
+		leader = leader ?: event;
+	}
+	event_enable(leader->fd);
+	leader->enabled = true;
+}
+
+void op_open_invalid(void)
+{
+	struct perf_event_attr attr = event_attr("nhm_uncore/l3_miss_any/");
+	int cpu = pick_online_cpu(), pid = -1, fault = pick(9), fd;
+
+	switch (fault) {
+	case 0:
+		attr.config |= BIT_ULL(32 + pick(32));
+		break;
+	case 1:
+		attr.config1 = BIT_ULL(3 + pick(61));
+		break;
+	case 2:
+		attr.config2 = BIT_ULL(pick(64));
+		break;
+	case 3:
+		attr.exclude_user = 1;
+		break;
+	case 4:
+		attr.precise_ip = 1 + pick(3);
+		break;
+	case 5:
+		attr = event_attr("nhm_uncore/addr_opcode_match_local/");
+		break;
+	case 6:
+		attr = event_attr("nhm_snapshot/tick/");
+		break;
+	case 7:
+		attr = event_attr("derived/add0=1/");
+		break;
+	default:
+		if (pick(2))
+			attr = event_attr("derived_socket/mem_bytes/");
+		pid = 0;
+		cpu = -1;
+	}
+	fd = perf_open(&attr, pid, cpu, -1, 0);
+	if (fd != -EINVAL && fd != -EOPNOTSUPP)
+		fail("invalid open %d returned %d", fault, fd);
+}
+
+static u64 random_bits(void)
+{
+	switch (pick(4)) {
+	case 0:
+		return BIT_ULL(pick(64));
+	case 1:
+		return pick(BIT_ULL(1 + pick(61)));
+	default:
+		return 0;
+	}
+}
+
+/* Whether or not this opens, it must disturb no other event's count. */
+void op_open_noise(void)
+{
+	static const char *const pmus[] = {
+		"nhm_uncore", "nhm_snapshot", "derived", "derived_socket"
+	};
+	struct perf_event_attr attr = event_attr_raw(pmu_type(pmus[pick(4)]), random_bits());
+	int pid = pick(4) ? -1 : 0, cpu = pick_online_cpu(), fd;
+	struct event_count count;
+
+	attr.config1 = random_bits();
+	attr.config2 = random_bits();
+	attr.sample_period = random_bits();
+	attr.freq = !pick(4);
+	attr.pinned = !pick(4);
+	attr.inherit = !pick(4);
+	attr.exclude_kernel = !pick(8);
+	fd = perf_open(&attr, pid, cpu, -1, 0);
+	if (fd < 0)
+		return;
+	MUST(read(fd, &count, sizeof(count)));
+	close(fd);
+}
+
+static int write_metric_file(int per_socket, const char *file, const char *line)
+{
+	char *path = text(PMU_DIR "/%s/%s", metric_pmus[per_socket], file);
+	int result = file_try_write(path, "%s\n", line);
+
+	printf("  %s: %s: %d\n", path, line, result);
+	free(path);
+	return result;
+}
+
+void op_define(void)
+{
+	int per_socket = pick(2), name = pick(NR_NAMES), terms = 1 + pick(3), first = pick(3);
+	struct definition new = { .defined = true }, *old = &definitions[per_socket][name];
+	bool malformed = !pick(5);
+	char line[256], *end = line + sprintf(line, "random%d 1 events", name);
+	int result;
+
+	for (int i = 0; i < terms; i++) {
+		int signal = (first + i) % 3 + (per_socket ? SIG_FIRST_UNCORE : 0);
+		struct perf_event_attr attr = per_socket ?
+			event_attr("nhm_uncore/%s/", signals[signal].name) :
+			event_attr_raw(PERF_TYPE_RAW, signals[signal].encoding);
+
+		new.weights[signal] = (1 + (int)pick(100)) * (pick(3) ? 1 : -1);
+		end += sprintf(end, " %d:%u:%#llx", new.weights[signal], attr.type, attr.config);
+	}
+	if (malformed)
+		strcpy(end, pick(2) ? " 1:4" : "?");
+
+	result = write_metric_file(per_socket, "define", line);
+	if (malformed) {
+		CHECK(result < 0);
+	} else if (old->defined) {
+		CHECK_EQ(result, -EEXIST);
+	} else {
+		CHECK_EQ(result, 0);
+		*old = new;
+	}
+}
+
+void op_undefine(void)
+{
+	int per_socket = pick(2), name = pick(NR_NAMES);
+	struct definition *metric = &definitions[per_socket][name];
+	char line[16];
+
+	sprintf(line, "random%d", name);
+	CHECK_EQ(write_metric_file(per_socket, "undefine", line), metric->defined ? 0 : -ENOENT);
+	metric->defined = false;
+}

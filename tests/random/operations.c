@@ -1,0 +1,359 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Seeded random operations on all four PMUs, checked against model.c. For a
+ * longer or another run: make test TEST=random VARS='OPERATIONS=100000 SEED=7'
+ *
+ * machines: nehalem
+ * timeout: 14400
+ */
+#include "model.h"
+
+/* Changes now and then, so that counters are sometimes plenty and sometimes short. */
+static int population;
+static u64 audited_counts, audited_samples;
+
+/* Any event, or NULL. One that has ended can only be read and closed. */
+static struct event *pick_event(bool may_have_ended)
+{
+	int n = nr_events();
+
+	n = n ? pick(n) : 0;
+	for_each_event(event) {
+		if (n--)
+			continue;
+		printf("  event %td\n", event - events);
+		return may_have_ended || !event->ended ? event : NULL;
+	}
+	return NULL;
+}
+
+static void close_event(struct event *event)
+{
+	close(event->fd);
+	/* Until here the mapping keeps the event alive. */
+	if (event->ring)
+		ring_close(event->ring);
+	event->kind = UNUSED;
+}
+
+static void op_close(void)
+{
+	struct event *chosen = pick_event(true);
+	bool whole_group;
+
+	if (!chosen)
+		return;
+	/* A sum means nothing without its operands. */
+	whole_group = chosen->kind == GROUP_SPELLING;
+	for_each_event(event)
+		if (event->leader == chosen->leader)
+			model_check(event);
+	close_event(chosen);
+
+	for_each_event(event) {
+		if (whole_group && event->leader == chosen->leader) {
+			close_event(event);
+		} else if (event->leader == chosen) {
+			/* The kernel need not schedule an orphan until it is enabled again. */
+			event->leader = event;
+			event->enabled = false;
+			event_disable(event->fd);
+			model_check(event);
+		}
+	}
+}
+
+static void op_read(void)
+{
+	struct event *event = pick_event(true);
+
+	if (event)
+		model_check(event);
+}
+
+static void op_toggle(void)
+{
+	struct event *event = pick_event(false);
+
+	if (!event)
+		return;
+	if (event->kind == GROUP_SPELLING)
+		event = event->leader;
+	event->enabled = pick(3);
+	MUST(ioctl(event->fd, event->enabled ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0));
+	if (event->kind == SNAPSHOT)
+		event->samples_due++;
+}
+
+static void op_reset(void)
+{
+	struct event *event = pick_event(false);
+
+	/* Resetting one operand is documented to spoil its group's sum. */
+	if (event && (event->kind != GROUP_SPELLING || event->weights[SIG_RETIRED] < 0))
+		model_reset(event);
+}
+
+static void op_period(void)
+{
+	struct event *event = pick_event(false);
+	u64 period = LONGEST_PERIOD >> pick(3);
+
+	if (!event || event->kind == SNAPSHOT)
+		return;
+	if (event->kind != SAMPLER) {
+		CHECK(ioctl(event->fd, PERF_EVENT_IOC_PERIOD, &period) < 0 && errno == EINVAL);
+		return;
+	}
+	MUST(ioctl(event->fd, PERF_EVENT_IOC_PERIOD, &period));
+	event->attr.sample_period = period;
+	event->samples_due++;
+}
+
+static void op_mmap(void)
+{
+	struct event *event = pick_event(false);
+
+	if (!event || event->attr.inherit)
+		return;
+	if (event->ring) {
+		model_check_samples(event);
+		ring_close(event->ring);
+		event->ring = NULL;
+	} else {
+		event->ring = ring_open(event->fd, &event->attr, 2 << pick(3));
+	}
+}
+
+static void uncore_happens(enum signal_id signal, int socket, u64 n)
+{
+	emu_uncore_event(socket, signals[signal].uncore, n);
+	model_happened(signal, socket, n, false);
+	/* A snapshot's samples follow the overflow at a distance. */
+	if (signal == SIG_CLOCK)
+		sleep_ms(1);
+}
+
+static void core_happens(enum signal_id signal, u64 n)
+{
+	emu_core(signals[signal].encoding, n, EMU_USER);
+	model_happened(signal, sched_getcpu(), n, false);
+}
+
+static void op_uncore_traffic(void)
+{
+	int signal = SIG_FIRST_UNCORE + pick(NR_SIGNALS - SIG_FIRST_UNCORE), socket = pick_socket();
+	u64 limit = pick(30) ? 100000 : BIT_ULL(32);
+
+	for_each_event(event)
+		if (event->attr.sample_period && event->weights[signal])
+			limit = LONGEST_PERIOD;
+	printf("  %s on socket %d\n", signals[signal].name, socket);
+	uncore_happens(signal, socket, 1 + pick(limit));
+	/* The driver discards what no hardware could have counted in the time. */
+	if (limit > 100000)
+		sleep_ms(20);
+	for_each_event(event)
+		if (event->ring)
+			model_check_samples(event);
+}
+
+static void op_core_traffic(void)
+{
+	int signal = pick(SIG_FIRST_UNCORE);
+
+	core_happens(signal, 1 + pick(100000));
+}
+
+static void op_move(void)
+{
+	cpu_pin(pick_online_cpu());
+}
+
+static void op_sleep(void)
+{
+	/* The long one lets the driver's timer run. */
+	sleep_ms(pick(20) ? 1 + pick(10) : 1100);
+}
+
+static void op_fork(void)
+{
+	int cpu = pick_online_cpu(), signal = pick(SIG_FIRST_UNCORE), status;
+	u64 n = 1 + pick(100000);
+	pid_t child = MUST(fork());
+
+	if (!child) {
+		cpu_pin(cpu);
+		emu_core(signals[signal].encoding, n, EMU_USER);
+		_exit(0);
+	}
+	MUST(waitpid(child, &status, 0));
+	CHECK_EQ(status, 0);
+	model_happened(signal, cpu, n, true);
+}
+
+static void op_hotplug(void)
+{
+	int cpu = 1 + pick(nr_cpus() - 1);
+	bool online = !cpu_is_online(cpu);
+
+	printf("  CPU %d goes %s\n", cpu, online ? "online" : "offline");
+	cpu_pin(0);
+	cpu_set_online(cpu, online);
+	for_each_event(event) {
+		if (!online && event->cpu == cpu)
+			event->ended = true;
+		if (event->socket >= 0 && !socket_online_cpus(event->socket))
+			event->ended = true;
+	}
+}
+
+/*
+ * An event could pass every other check by never running. So once things have
+ * settled, each that has room must count, and sample, all that happens.
+ */
+static void op_audit(void)
+{
+	sleep_ms(50);
+	for_each_event(event) {
+		model_check(event);
+		if (event->ring)
+			model_check_samples(event);
+	}
+	for (int signal = 0; signal < SIG_FIRST_UNCORE; signal++)
+		core_happens(signal, LONGEST_PERIOD);
+	for (int socket = 0; socket < nr_sockets(); socket++) {
+		if (!socket_online_cpus(socket))
+			continue;
+		for (int signal = SIG_FIRST_UNCORE; signal < NR_SIGNALS; signal++)
+			uncore_happens(signal, socket, LONGEST_PERIOD);
+	}
+
+	for_each_event(event) {
+		if (!is_counting(event) || !has_room(event))
+			continue;
+		if (!model_check(event))
+			fail("event %td has room, but did not run throughout", event - events);
+		audited_counts++;
+		if (event->ring && event->attr.sample_period) {
+			printf("  samples of event %td\n", event - events);
+			CHECK_EQ(model_check_samples(event),
+				 LONGEST_PERIOD / event->attr.sample_period);
+			audited_samples++;
+		}
+	}
+}
+
+#define OPERATION(name, weight, opens) { #name, op_##name, weight, opens }
+
+static const struct operation {
+	const char *name;
+	void (*run)(void);
+	int weight;
+	bool opens;
+} operations[] = {
+	OPERATION(open_counter, 50, true),
+	OPERATION(open_sibling, 40, true),
+	OPERATION(open_sampler, 15, true),
+	OPERATION(open_snapshot, 8, true),
+	OPERATION(open_metric, 40, true),
+	OPERATION(open_group_spelling, 6, true),
+	OPERATION(open_invalid, 25, false),
+	OPERATION(open_noise, 25, false),
+	OPERATION(define, 15, false),
+	OPERATION(undefine, 8, false),
+	OPERATION(close, 30, false),
+	OPERATION(read, 200, false),
+	OPERATION(toggle, 70, false),
+	OPERATION(reset, 25, false),
+	OPERATION(period, 20, false),
+	OPERATION(mmap, 20, false),
+	OPERATION(uncore_traffic, 250, false),
+	OPERATION(core_traffic, 80, false),
+	OPERATION(move, 25, false),
+	OPERATION(sleep, 15, false),
+	OPERATION(fork, 15, false),
+	OPERATION(hotplug, 6, false),
+	OPERATION(audit, 12, false),
+};
+
+static const struct operation *pick_operation(void)
+{
+	const struct operation *operation = operations;
+	int total = 0, n;
+
+	for (size_t i = 0; i < ARRAY_SIZE(operations); i++)
+		total += operations[i].weight;
+	for (n = pick(total); n >= operation->weight; operation++)
+		n -= operation->weight;
+	return operation;
+}
+
+/* After a failure. A run that passes has closed them all. */
+static void show_events(void)
+{
+	for_each_event(event)
+		printf("event %td: kind %d, config %#llx, socket %d, cpu %d, leader %td%s%s, ran %llu of %llu ns\n",
+		       event - events, event->kind, event->attr.config, event->socket, event->cpu,
+		       event->leader - events, event->enabled ? "" : ", disabled",
+		       event->ended ? ", ended" : "", event->last.running, event->last.enabled);
+}
+
+static void check_nothing_is_left(void)
+{
+	for_each_event(event)
+		model_check(event);
+	for_each_event(event)
+		close_event(event);
+	module_unload("nhm_uncore");
+	for (int socket = 0; socket < nr_sockets(); socket++) {
+		for (int i = 0; i < UNCORE_COUNTERS; i++)
+			CHECK_EQ(emu_peek(socket, MSR_UNC_EVTSEL(i)), 0);
+		CHECK_EQ(emu_peek(socket, MSR_UNC_FIXED_CTRL), 0);
+	}
+	CHECK_EQ(emu_get(EMU_ALL, EMU_MSR_FAULTS), 0);
+}
+
+/* The driver learns each CPU's routing bit from the clock, which is about to stop. */
+static void sample_once_on_each_cpu(void)
+{
+	struct perf_event_attr attr = event_attr("nhm_uncore/l3_miss_any/");
+
+	attr.sample_period = LONGEST_PERIOD;
+	for (int cpu = nr_cpus() - 1; cpu >= 0; cpu--) {
+		file_write(PMU_DIR "/nhm_uncore/designated_cpu", "%d", cpu);
+		close(event_open_attr(&attr, -1, cpu, -1));
+	}
+}
+
+TEST(random_operations)
+{
+	u64 seed = test_variable("SEED", 1), total = test_variable("OPERATIONS", 5000);
+
+	srand48(seed);
+	atexit(show_events);
+	sample_once_on_each_cpu();
+	emu_set(EMU_ALL, EMU_CLOCK_HZ, 0);
+	emu_cpu_set(EMU_ALL, EMU_CYCLES_HZ, 0);
+	file_write("/sys/module/nhm_uncore/parameters/max_sample_rate", "1000000");
+	cpu_pin(0);
+
+	for (u64 i = 0; i < total; i++) {
+		const struct operation *operation = pick_operation();
+
+		if (i % 500 == 0)
+			population = 6 + pick(MAX_EVENTS - 8);
+		context("SEED=%llu, operation %llu, %s", seed, i, operation->name);
+		printf("%llu %s\n", i, operation->name);
+		if (operation->opens && nr_events() >= population)
+			op_close();
+		else
+			operation->run();
+	}
+	check_nothing_is_left();
+
+	printf("%llu exact and %llu bounded checks; audited %llu counts and %llu samplers\n",
+	       exact_checks, bounded_checks, audited_counts, audited_samples);
+	if (total >= 5000)
+		CHECK(exact_checks && bounded_checks && audited_counts && audited_samples);
+}
