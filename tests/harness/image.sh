@@ -19,7 +19,7 @@ copy_packages() {
 	local tree=$1 root=$2 libraries=$2/usr/lib/x86_64-linux-gnu files library
 
 	shift 2
-	files=$(cd "$tree/lists" && grep -hE '^\./(usr|etc)/' "$@" | grep -v /gconv/)
+	files=$(cd "$tree/lists" && grep -hE '^\./(usr|etc)/' "$@" | grep -vE '/(gconv|python3)/')
 	mkdir -p "$libraries"
 	tar -C "$tree" -c --no-recursion -T - <<<"$files" | tar -C "$root" -x
 	while read -r library; do

@@ -6,8 +6,8 @@
 # it. The rest saves time, or makes the guest stop where it would go on broken.
 KERNEL_ARGUMENTS=(console=ttyS0 loglevel=5 log_buf_len=4M panic=-1 oops=panic
 	tsc=reliable tsc_early_khz=1000000 no_timer_check mitigations=off
-	cryptomgr.notests init_on_alloc=0 audit=0 'lsm=capability,bpf' ima=off
-	'initcall_blacklist=init_kprobe_trace,slab_sysfs_init')
+	cryptomgr.notests init_on_alloc=0 audit=0 ipv6.disable=1 nohpet norandmaps 'lsm=capability,bpf'
+	'initcall_blacklist=jent_mod_init,init_encrypted,crypto_kdf108_init,init_ima')
 
 # describe_machine NAME: fill the array "machine" from its row.
 describe_machine() {

@@ -21,4 +21,9 @@ test_stat_counts_the_core_for_an_ordinary_user() {
 	check_match "$(<counts)" '^4321,'
 }
 
+test_record_samples_cycles() {
+	perf record -q -N -e cycles:u -c 1000000 -o data bash -c 'for ((i = 0; i < 2000; i++)); do :; done'
+	check_match "$(perf report -i data --stdio --sort comm)" '100.00% +bash'
+}
+
 run_tests "$@"

@@ -3,7 +3,10 @@
 #include "pmu.h"
 #include "qemu/main-loop.h"
 #include "exec/helper-proto.h"
+#include "sysemu/cpus.h"
 #include "tcg/helper-tcg.h"
+
+#define PAUSE_INSTRUCTIONS	500
 
 #define LINE_BYTES		64
 #define CHANNELS		3
@@ -159,6 +162,21 @@ void pmu_hook_halt(CPUX86State *env, bool halted)
 
 	if (cpu && cpu->halted != halted)
 		change_state(cpu, &cpu->halted, halted);
+}
+
+/*
+ * A CPU that spins while all others halt is waiting for time to pass. Each PAUSE
+ * is slow to emulate, so under -icount let it stand for many instructions.
+ */
+void pmu_hook_pause(CPUX86State *env)
+{
+	uint16_t *budget = &cpu_neg(env_cpu(env))->icount_decr.u16.low;
+	CPUState *other;
+
+	CPU_FOREACH(other)
+		if (other != env_cpu(env) && !cpu_thread_is_idle(other))
+			return;
+	*budget -= MIN(*budget, PAUSE_INSTRUCTIONS);
 }
 
 void pmu_hook_cpl(CPUX86State *env, int cpl)

@@ -9,6 +9,7 @@ bool pmu_hook_cpuid(CPUX86State *env);
 
 void pmu_hook_rdpmc(CPUX86State *env, uintptr_t retaddr);
 void pmu_hook_halt(CPUX86State *env, bool halted);
+void pmu_hook_pause(CPUX86State *env);
 void pmu_hook_cpl(CPUX86State *env, int cpl);
 bool pmu_hook_is_boot_cpu(CPUX86State *env);
 
