@@ -6,7 +6,7 @@
 # it. The rest saves time, or makes the guest stop where it would go on broken.
 KERNEL_ARGUMENTS=(console=ttyS0 loglevel=5 log_buf_len=4M panic=-1 oops=panic
 	tsc=reliable tsc_early_khz=1000000 no_timer_check mitigations=off
-	cryptomgr.notests init_on_alloc=0 audit=0 ipv6.disable=1 nohpet norandmaps 'lsm=capability,bpf'
+	cryptomgr.notests init_on_alloc=0 audit=0 ipv6.disable=1 norandmaps 'lsm=capability,bpf'
 	'initcall_blacklist=jent_mod_init,init_encrypted,crypto_kdf108_init,init_ima')
 
 # describe_machine NAME: fill the array "machine" from its row.
@@ -94,7 +94,7 @@ prepare_guest() {
 	} >"$dir/last/plan"
 	{ cat "$@"; pack_layer "$dir/last"; } >"$dir/initramfs"
 
-	qemu=("$EMULATOR" -nodefaults -no-user-config -display none -nic none -no-reboot
+	qemu=("$EMULATOR" -nodefaults -no-user-config -display none -nic none -no-reboot -no-hpet
 		-machine 'pc,smm=off' -accel 'tcg,thread=single' -rtc clock=vm
 		-icount "shift=${machine[shift]},sleep=$sleep"
 		-serial "file:$dir/console" -chardev 'stdio,id=plan,signal=off' -serial chardev:plan

@@ -130,9 +130,12 @@ static void power_loss(struct pmu_socket *socket)
 	struct pmu_cpu *cpu;
 
 	uncore_power_loss(socket);
-	for_each_cpu(cpu)
-		if (cpu->socket == socket)
-			cpu->regs.debugctl = 0;
+	for_each_cpu(cpu) {
+		if (cpu->socket != socket)
+			continue;
+		cpu->regs.debugctl = 0;
+		cpu->regs.status &= ~CORE_STATUS_UNCORE;
+	}
 }
 
 static bool socket_request(int target, uint32_t request, const uint64_t args[3], uint64_t *result)

@@ -7,6 +7,7 @@
 #include "runner.h"
 
 #define PATIENCE_MS	5000
+#define RATE_LIMIT_MS	5100
 
 static const char *const sysctls[] = {
 	"kernel/nmi_watchdog", "kernel/unknown_nmi_panic", "kernel/watchdog_thresh",
@@ -80,6 +81,9 @@ void machine_restore(void)
 	for (int socket = 0; socket < nr_sockets(); socket++)
 		emu_power_loss(socket);
 
+	/* An expected message must not use up the rate limit of an unexpected one. */
+	if (*file_read(EXPECTED_LOG_FILE))
+		sleep_ms(RATE_LIMIT_MS);
 	nftw("/sys/fs/cgroup", remove_cgroup, 8, FTW_DEPTH | FTW_PHYS);
 	MUST(umount2("/tmp", MNT_DETACH));
 	MUST(mount("tmp", "/tmp", "tmpfs", 0, NULL));
