@@ -121,7 +121,7 @@ void run_arguments(struct run *run, int argc, char **argv)
 		run->interval_ns = NSEC_PER_SEC;
 }
 
-static int help(FILE *out, int status)
+static int overview(FILE *out, int status)
 {
 	fputs("Usage: nhm-uncore SUBCOMMAND [ARGUMENT]...\n"
 	      "Read and manage the PMUs of the nhm_uncore module.\n\n", out);
@@ -136,9 +136,9 @@ static int dispatch(int argc, char **argv)
 	struct nearest nearest = { .wanted = argv[0] };
 
 	if (!argc)
-		return help(stderr, EXIT_USAGE);
+		return overview(stderr, EXIT_USAGE);
 	if (!strcmp(argv[0], "--help") || !strcmp(argv[0], "-h") || !strcmp(argv[0], "help"))
-		return help(stdout, EXIT_SUCCESS);
+		return overview(stdout, EXIT_SUCCESS);
 	if (!strcmp(argv[0], "--version")) {
 		puts("nhm-uncore " VERSION);
 		return EXIT_SUCCESS;

@@ -22,8 +22,8 @@ static int define(struct metrics *metrics, bool replace, bool dry_run)
 
 	for (const struct metric *metric = metrics->metric; metric < metrics->metric + metrics->nr;
 	     metric++) {
+		char *line __free(text) = formula_line(&metric->formula);
 		const struct formula *formula = &metric->formula;
-		char *line __free(text) = formula_line(formula);
 
 		if (metric->remark)
 			warnx("note: %s: %s", formula->name, metric->remark);

@@ -17,9 +17,11 @@ enum { COLUMN_NAME, COLUMN_UNIT, COLUMN_SCALE, COLUMN_ENCODING, COLUMN_FORMULA,
 static const struct uncore_event {
 	const char *name;
 	unsigned int event, umask;
+	const char *models;
 	const char *extra, *description;
 } uncore_events[] = {
-#define NHM_EVENT(name, event, umask, models, extra, text) { #name, event, umask, extra, text },
+#define NHM_EVENT(name, event, umask, models, extra, text) \
+	{ #name, event, umask, #models, extra, text },
 #include "uncore/event_table.h"
 #undef NHM_EVENT
 };
@@ -95,6 +97,13 @@ static void add_pmu(struct listing *listing, struct pmu *pmu)
 	}
 }
 
+static const char *only(const struct uncore_event *event)
+{
+	if (!strcmp(event->models, "BOTH"))
+		return "";
+	return strcmp(event->models, "NHM") ? " (Westmere only)" : " (Nehalem only)";
+}
+
 /* Without the module, the command's own copy of the uncore's table is all there is. */
 static void add_catalogue(struct listing *listing)
 {
@@ -108,7 +117,7 @@ static void add_catalogue(struct listing *listing)
 		cell_set(line, COLUMN_SCALE, format("1"));
 		cell_set(line, COLUMN_ENCODING, format("event=0x%02x,umask=0x%02x%s", event->event,
 						       event->umask, event->extra));
-		scols_line_set_data(line, COLUMN_DESCRIPTION, event->description);
+		cell_set(line, COLUMN_DESCRIPTION, format("%s%s", event->description, only(event)));
 	}
 }
 
@@ -185,21 +194,20 @@ int cmd_list(int argc, char **argv)
 	struct display display = display_open(NULL);
 	struct libscols_table *table __free(table) = table_new(&display);
 	struct listing listing = { .table = table };
-	char *pattern __free(text) = NULL;
 	int option;
 
 	while ((option = next_option(argc, argv, "h", options)) >= 0)
 		listing.style = option;
 	listing.nearest.wanted = optind < argc ? argv[optind++] : "";
 	no_more_arguments(argc, argv);
-	pattern = make_pattern(listing.nearest.wanted);
-	listing.pattern = pattern;
 
 	scols_table_set_name(table, "events");
 	scols_table_enable_json(table, true);
 	for (int i = 0; i < NR_COLUMNS; i++)
 		scols_column_set_json_type(table_column(table, titles[i], 0, 0),
 					   i == COLUMN_SCALE ? SCOLS_JSON_NUMBER : SCOLS_JSON_STRING);
+	listing.pattern = make_pattern(listing.nearest.wanted);
 	collect(&listing);
+	free(listing.pattern);
 	return print_listing(&listing, &display);
 }

@@ -6,7 +6,7 @@
 
 #include "cmd/selftest.h"
 
-#define CLOCK_NS	(200 * NSEC_PER_MSEC)
+#define CLOCK_NS	(50 * NSEC_PER_MSEC)
 
 /* Well beyond the uncore clocks that these parts were sold with, or are overclocked to. */
 #define MIN_HERTZ	0.8e9

@@ -3,8 +3,9 @@
  * The selftest's check that the overflow interrupt reaches a core.
  *
  * Samples alone would prove nothing, as the driver's timer makes up for a lost interrupt.
- * sampling_stats tells the two apart. An interrupt that does not wake an idle core is served
- * late, so most of the overflows must be delivered, not just some.
+ * sampling_stats tells the two apart. An interrupt that does not wake an idle core is still
+ * delivered, when a timer next does. So the period is shorter than any timer's, and most of the
+ * overflows must arrive, not just some.
  */
 #include <inttypes.h>
 #include <sys/ioctl.h>
@@ -12,15 +13,18 @@
 
 #include "cmd/selftest.h"
 
-#define PERIOD_NS	(10 * NSEC_PER_MSEC)
-#define PERIODS		16
+#define PERIOD_NS	(NSEC_PER_MSEC / 2)
+#define PERIODS		60
 #define MIN_DELIVERED	(PERIODS * 3 / 4)
+
+/* The timer can come upon an overflow whose interrupt is on its way. */
+#define MAX_RECOVERED	1
 
 /* For a clock whose rate could not be measured. */
 #define USUAL_HERTZ	2.4e9
 
 struct stats {
-	uint64_t delivered, recovered;
+	uint64_t delivered, recovered, throttled;
 };
 
 static struct stats read_stats(int socket)
@@ -32,8 +36,8 @@ static struct stats read_stats(int socket)
 		struct stats stats;
 		int id;
 
-		if (sscanf(line, "%d %" SCNu64 " %" SCNu64, &id, &stats.delivered,
-			   &stats.recovered) == 3 && id == socket)
+		if (sscanf(line, "%d %" SCNu64 " %" SCNu64 " %" SCNu64, &id, &stats.delivered,
+			   &stats.recovered, &stats.throttled) == 4 && id == socket)
 			return stats;
 	}
 	return (struct stats){};
@@ -80,7 +84,10 @@ static struct outcome watch(int fd, int socket, bool busy)
 	after = read_stats(socket);
 	delivered = after.delivered - before.delivered;
 	recovered = after.recovered - before.recovered;
-	return outcome(delivered >= MIN_DELIVERED && !recovered ? PASS : FAIL,
+	if (after.throttled != before.throttled)
+		return outcome(SKIP, "throttled: it needs a max_sample_rate above %llu",
+			       NSEC_PER_SEC / PERIOD_NS);
+	return outcome(delivered >= MIN_DELIVERED && recovered <= MAX_RECOVERED ? PASS : FAIL,
 		       "%" PRIu64 " delivered of about %d, %" PRIu64 " recovered by the timer",
 		       delivered, PERIODS, recovered);
 }

@@ -7,13 +7,13 @@
 
 /* One event on one socket, or for the command. */
 struct row {
+	long double so_far;	/* the sum of the intervals that were counted */
 	const char *event;
 	const char *unit;
 	const struct counter *counter;
 	int socket;
 	int decimals;
 	struct value value;	/* of the span being reported */
-	long double so_far;	/* the sum of the intervals that were counted */
 };
 
 struct sheet {

@@ -81,7 +81,7 @@ static void check_rights(struct obstacles *obstacles)
 }
 
 /* Returns the registers of @socket that someone else has enabled, or NULL for none. */
-static char *foreign_counters(int socket, int *nr_general)
+static char *held_by_others(int socket, int *nr_general)
 {
 	char *text __free(text) = read_text(UNCORE_DIR "/foreign_counters");
 	char *rest = text, *line, *list = NULL;
@@ -105,9 +105,10 @@ static char *foreign_counters(int socket, int *nr_general)
 
 static void check_socket(struct obstacles *obstacles, int socket, int cpu)
 {
+	char *foreign __free(text) = NULL;
 	int taken;
-	char *foreign __free(text) = foreign_counters(socket, &taken);
 
+	foreign = held_by_others(socket, &taken);
 	printf("Socket %-2d designated CPU %d, %d of %d general counters available\n", socket, cpu,
 	       GENERAL_COUNTERS - taken, GENERAL_COUNTERS);
 	if (foreign)

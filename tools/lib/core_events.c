@@ -128,8 +128,8 @@ static void offer_event(struct nearest *nearest, const pfm_event_info_t *info)
 {
 	nearest_offer(nearest, info->name, NULL);
 	for (int i = 0; i < info->nattrs; i++) {
-		pfm_event_attr_info_t attr = { .size = sizeof(attr) };
 		char *name __free(text) = NULL;
+		pfm_event_attr_info_t attr = { .size = sizeof(attr) };
 
 		if (pfm_get_event_attr_info(info->idx, i, PFM_OS_NONE, &attr) != PFM_SUCCESS ||
 		    attr.type != PFM_ATTR_UMASK)

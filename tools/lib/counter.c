@@ -8,6 +8,9 @@
 
 #include "lib/counter.h"
 
+/* Longer than an event waits for its turn under multiplexing. */
+#define MAX_STARVED_NS	NSEC_PER_SEC
+
 int perf_open(struct perf_event_attr *attr, pid_t task, int cpu, int group)
 {
 	int fd;
@@ -68,8 +71,6 @@ static int open_slot(struct counter *counter, struct slot *slot, int cpu)
 	if (fd < 0)
 		return fd;
 
-	if (slot->fd >= 0)
-		close(slot->fd);
 	slot->fd = fd;
 	slot->cpu = cpu;
 	memset(slot->last, 0, sizeof(slot->last));
@@ -192,8 +193,21 @@ void counter_stop(struct counter *counter)
 			ioctl(slot->fd, PERF_EVENT_IOC_DISABLE, 0);
 }
 
-/* An event ends when its CPU, or its socket's last one, goes offline. Take it up again. */
-static void revive(struct counter *counter, struct slot *slot)
+/*
+ * An event ends when its CPU goes offline, and one of a socket never runs again once the whole
+ * socket has. Only a new event counts after their return.
+ */
+static bool looks_dead(const struct counter *counter, struct slot *slot)
+{
+	const struct tally *step = &slot->tally[SPAN_INTERVAL];
+
+	if (counter->leader)
+		return counter->leader->slot[slot - counter->slot].reopened;
+	slot->starved_ns = step->running ? 0 : slot->starved_ns + step->enabled;
+	return slot->cpu >= 0 && (!step->enabled || slot->starved_ns >= MAX_STARVED_NS);
+}
+
+static bool reopen(struct counter *counter, struct slot *slot)
 {
 	const struct pmu *pmu = slot->event->pmu;
 	struct ids cpus __free(ids) = pmu_cpus(pmu);
@@ -201,8 +215,17 @@ static void revive(struct counter *counter, struct slot *slot)
 
 	if (pmu && pmu->per_socket && cpu_socket(cpu) < 0)
 		cpu = cpu_in_socket(&cpus, slot->socket);
-	if (cpu >= 0 && !open_slot(counter, slot, cpu) && !counter->leader)
+	if (cpu_socket(cpu) < 0)
+		return false;
+
+	close(slot->fd);
+	slot->fd = -1;
+	slot->starved_ns = 0;
+	if (open_slot(counter, slot, cpu))
+		return false;
+	if (!counter->leader)
 		ioctl(slot->fd, PERF_EVENT_IOC_ENABLE, 0);
+	return true;
 }
 
 /*
@@ -244,8 +267,7 @@ static void read_slot(struct counter *counter, struct slot *slot)
 	}
 	add_tally(&slot->tally[SPAN_TOTAL], step);
 
-	if (!step->enabled && slot->cpu >= 0 && !counter->stopped_ns)
-		revive(counter, slot);
+	slot->reopened = !counter->stopped_ns && looks_dead(counter, slot) && reopen(counter, slot);
 	slot->last_ns = now_ns();
 }
 

@@ -29,6 +29,8 @@ struct slot {
 	int fd, cpu, socket;
 	uint64_t last[3];	/* count, time enabled, time running */
 	uint64_t last_ns;
+	uint64_t starved_ns;	/* since it last ran */
+	bool reopened;		/* by the last read */
 	struct tally tally[NR_SPANS];
 };
 

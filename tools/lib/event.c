@@ -40,15 +40,15 @@ static int unknown_term(struct pmu *pmu, const char *name, bool has_value,
 
 static int apply_alias(struct event *event, const char *alias, struct problem *problem)
 {
-	const char *path = event->pmu->path;
-	char *terms __free(text) = read_text("%s/events/%s", path, alias);
-	char *scale __free(text) = read_text("%s/events/%s.scale", path, alias);
-	char *unit __free(text) = read_text("%s/events/%s.unit", path, alias);
+	char *path __free(text) = format("%s/events/%s", event->pmu->path, alias);
+	char *terms __free(text) = read_text("%s", path);
+	char *scale __free(text) = read_text("%s.scale", path);
+	char *unit __free(text) = read_text("%s.unit", path);
 
 	if (event->alias)
 		return fail_at(problem, 0, "two event names, '%s' and '%s'", event->alias, alias);
 	if (!terms)
-		return fail_at(problem, 0, "cannot read %s/events/%s", path, alias);
+		return fail_at(problem, 0, "cannot read %s", path);
 
 	event->alias = alias;
 	event->scale = scale ? strtod(scale, NULL) : 1;
@@ -189,8 +189,10 @@ static int unknown_name(const char *name, struct problem *problem)
 	}
 	libpfm_offer(&nearest);
 
-	fail_at(problem, 0, "unknown event '%.80s'%s", name,
-		!*nearest.best && strchr(name, '-') ? "; to subtract, put spaces around '-'" : "");
+	if (strchr(name, '-') && (!*nearest.best || nearest.distance > 2))
+		return fail_at(problem, 0, "unknown event '%.80s'; to subtract, put spaces around '-'",
+			       name);
+	fail_at(problem, 0, "unknown event '%.80s'", name);
 	return suggest(problem, nearest.best);
 }
 

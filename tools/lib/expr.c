@@ -77,10 +77,11 @@ static int multiply(struct parser *parser, int64_t *value, int64_t by, size_t at
 
 static int parse_integer(struct parser *parser, int64_t *multiplier)
 {
+	char *digits __free(text) = NULL;
 	size_t at = parser->at, length = word_length(parser->text + at, ".,");
-	char *digits __free(text) = must(strndup(parser->text + at, length));
 	uint64_t value;
 
+	digits = must(strndup(parser->text + at, length));
 	parser->at += length;
 	if (!parse_u64(digits, &value) || value > INT64_MAX)
 		return fail_at(parser->problem, at, "'%.40s' is not a 32-bit integer%s", digits,

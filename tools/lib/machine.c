@@ -104,8 +104,8 @@ static void take_field(struct processor *cpu, const char *key, const char *value
 
 struct processor processor_identify(void)
 {
-	struct processor cpu = { .name = "unknown", .microcode = "unknown" };
 	char *text __free(text) = read_text("/proc/cpuinfo");
+	struct processor cpu = { .name = "unknown", .microcode = "unknown" };
 	char *rest = text, *line;
 
 	/* An empty line ends the first CPU's block. */

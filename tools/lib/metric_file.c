@@ -93,9 +93,9 @@ static void extend(struct field *field, const char *value, size_t source)
 
 static int begin_metric(struct reader *reader)
 {
+	char *name __free(text) = NULL;
 	const char *start = reader->line + 1 + strspn(reader->line + 1, BLANKS);
 	const char *end = start + strcspn(start, "]\r\n"), *after;
-	char *name __free(text) = must(strndup(start, end - start));
 	struct metrics *metrics = reader->metrics;
 
 	if (*end != ']')
@@ -108,6 +108,7 @@ static int begin_metric(struct reader *reader)
 		return fail_at(&reader->problem, offset_of(reader, start),
 			       "a file holds at most %d metrics", METRIC_FILE_MAX_METRICS);
 
+	name = must(strndup(start, end - start));
 	extend(&append(metrics->metric, metrics->nr)->field[FIELD_NAME], trim(name),
 	       offset_of(reader, start));
 	reader->has_key = false;
@@ -170,6 +171,10 @@ static int find_key(struct reader *reader, const char *key)
 			return id;
 		nearest_offer(&nearest, keys[id], NULL);
 	}
+	for (const char *c = key; *c; c++)
+		if (!isascii(*c))
+			return fail_at(&reader->problem, offset_of(reader, reader->line) + (c - key),
+				       "a character outside plain ASCII, such as a no-break space");
 	fail_at(&reader->problem, offset_of(reader, reader->line),
 		"unknown key '%.40s' (there are expr, unit, scale and description)", key);
 	return suggest(&reader->problem, nearest.best);
@@ -182,6 +187,16 @@ static char *strip_comment(char *value)
 		if (strchr(";#", *c) && (c == value || isspace((unsigned char)c[-1])))
 			c[0] = '\0';
 	return trim(value);
+}
+
+static char *strip_quotes(char *value)
+{
+	size_t length = strlen(value);
+
+	if (length < 2 || !strchr("\"'", *value) || strchr(value + 1, *value) != value + length - 1)
+		return value;
+	value[length - 1] = '\0';
+	return trim(value + 1);
 }
 
 static int take_value(struct reader *reader, const char *key, const char *value)
@@ -204,8 +219,8 @@ static int take_value(struct reader *reader, const char *key, const char *value)
 		start += strcspn(start, "=:") + 1;
 		start += strspn(start, BLANKS);
 	}
-	extend(field, id == FIELD_DESCRIPTION ? copy : strip_comment(copy),
-	       offset_of(reader, start));
+	value = strip_quotes(id == FIELD_DESCRIPTION ? copy : strip_comment(copy));
+	extend(field, value, offset_of(reader, start) + (value - copy));
 	reader->has_key = true;
 	return 0;
 }

@@ -118,7 +118,7 @@ static void check_signature(struct obstacles *obstacles, struct kmod_module *mod
 	if (!signer)
 		what = format("The kernel accepts only signed modules, and this one is unsigned.");
 	else if (rejected || (!geteuid() && !file_has("/proc/keys", signer)))
-		what = format("The kernel rejects the module's signature: it does not trust '%s'.",
+		what = format("The kernel rejects the module's signature, made with the key '%s'.",
 			      signer);
 	else
 		return;

@@ -102,16 +102,17 @@ static void take_back(const struct formula *formula, const struct change *change
 
 static void save_description(const struct metric *metric)
 {
-	const char *description = metric->field[FIELD_DESCRIPTION].text;
 	char *path __free(text) = format(RUN_DIR "/%s", metric->formula.name);
 	char *line __free(text) = formula_line(&metric->formula);
-	char *text __free(text) = format("%s\n%s\n", line, description ?: "");
+	char *text __free(text) = NULL;
+	const char *description = metric->field[FIELD_DESCRIPTION].text;
 	int ret;
 
 	if (!description) {
 		unlink(path);
 		return;
 	}
+	text = format("%s\n%s\n", line, description);
 	ret = replace_file(path, text);
 	if (ret)
 		warnx("cannot keep the description in %s: %s", path, strerror(-ret));
@@ -209,5 +210,14 @@ char *registry_description(const struct formula *formula)
 
 const char *builtin_description(const char *name)
 {
+	static const char * const rows[][2] = {
+#define DERIVED_DESCRIPTION(name, text) { #name, text },
+#include "derived/descriptions.h"
+#undef DERIVED_DESCRIPTION
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(rows); i++)
+		if (!strcmp(rows[i][0], name))
+			return rows[i][1];
 	return NULL;
 }

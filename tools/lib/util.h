@@ -12,7 +12,7 @@
 #include <string.h>
 
 #define ARRAY_SIZE(array)	(sizeof(array) / sizeof(*(array)))
-#define __printf(text, first)	__attribute__((__format__(printf, text, first)))
+#define __printf(text, first)	__attribute((__format__(printf, text, first)))
 #define __free(kind)		__attribute__((__cleanup__(free_##kind)))
 
 #define NSEC_PER_MSEC	1000000ULL
