@@ -1,0 +1,122 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Metric files, as people save them and as they go wrong.
+
+# shellcheck source=tests/tool/host/sysfs.sh
+. "${BASH_SOURCE[0]%/*}/sysfs.sh"
+
+CLEAN='# Two metrics
+[major]
+expr = page-faults - minor-faults
+unit = faults
+
+[both]
+expr = major
+	+ cpu/event=0x3c,umask=1/
+scale = 0.5
+description = One; the other # and more
+'
+LINES='derived: major 1 faults 1:1:0x2 -1:1:0x5
+derived: both 0.5 events 1:1:0x2 -1:1:0x5 1:4:0x13c'
+
+# bad REGEX TEXT: a file of that text, with printf's escapes, is refused.
+bad() {
+	printf '%b' "$2" >m.ini
+	refuses "$1" --file m.ini
+}
+
+test_saved_in_many_ways() {
+	local edit
+
+	intel_core
+	for edit in '' 's/$/\r/' '1s/^/\xef\xbb\xbf/' '1d;2s/^/\xef\xbb\xbf/' 's/$/  \t/' \
+		's/^/  /' 's/ = /=/' 's/ = /   =\t/' 's/ = /: /' 's/\[\(.*\)\]/[ \1 ]/' G \
+		'/unit/!s/.*/\U&/' 's/^unit/Unit/' 's/$/ ; note/' 's/$/ # note/' 's/^#/;/' \
+		's/^expr = /expr =\n  /' 's/= \(.*\)/= "\1"/' \
+		's/^\t+/  # between\n&/'; do
+		sed "$edit" <<<"$CLEAN" >m.ini
+		gives "$LINES" --file m.ini
+	done
+	printf %s "${CLEAN%?}" >m.ini
+	gives "$LINES" --file m.ini
+}
+
+test_error_has_file_line_and_column() {
+	intel_core
+	printf '\xef\xbb\xbf[a]\r\nexpr = cs\r\n[b]\r\nexpr = cs\r\n\t+ 2 * fault\r\n' >m.ini
+	exits 1 dry_run --file m.ini
+	check_eq "$said" "nhm-uncore: m.ini:5:8: unknown event 'fault'; did you mean 'faults'?
+  	+ 2 * fault
+  	      ^"
+}
+
+test_mistakes_are_named() {
+	intel_core
+	bad "m.ini:2:1: unknown key 'exp'.*did you mean 'expr'" '[a]\nexp = cs\n'
+	bad "m.ini:3:2: 'b' has no expr" '[a]\nexpr = cs\n[b]\n'
+	bad "m.ini:3:2: 'a' appears twice" '[a]\nexpr = cs\n[A]\nexpr = cs\n'
+	bad 'm.ini:3:1: this metric already has its expr' '[a]\nexpr = cs\nexpr = faults\n'
+	bad 'm.ini:1:1: expected \[name\] before' 'expr = cs\n'
+	bad "m.ini:1:3: expected '\]'" '[a\nexpr = cs\n'
+	bad 'm.ini:1:5: expected a new line' '[a] expr = cs\n'
+	bad 'm.ini:3:1: expected .* an indented continuation' '[a]\nexpr = cs\n+ faults'
+	bad 'm.ini:2:7: expected an event' '[a]\nexpr =\n'
+	bad 'm.ini:2:11: .*outside plain ASCII' '[a]\nexpr = cs \xe2\x88\x92 faults\n'
+	bad "m.ini:3:10: .*'.' for the decimal point" '[a]\nexpr = cs\nscale = 0,5\n'
+	bad 'm.ini:2:5: .*no-break space' '[a]\nexpr\xc2\xa0= cs\n'
+	bad 'CR alone' '[a]\rexpr = cs\r'
+	bad 'UTF-16' '\xff\xfe[\0a\0]\0'
+	refuses 'No such file' --file absent.ini
+}
+
+test_limits() {
+	local name
+
+	intel_core
+	name=$(printf 'x%.0s' {1..63})
+	printf '[%s]\r\nexpr = %4089s\r\n' "$name" cs >m.ini
+	gives "derived: $name 1 events 1:1:0x3" --file m.ini
+	printf '[a]\nexpr = %4090s\n' cs >m.ini
+	refuses 'm.ini:2:1: a line has at most 4096 bytes' --file m.ini
+
+	printf '[m%d]\nexpr = cs\n' {1..256} >m.ini
+	check_eq "$(dry_run --file m.ini | wc -l)" 256
+	printf '[more]\nexpr = cs\n' >>m.ini
+	refuses 'at most 256 metrics' --file m.ini
+	refuses 'at most 256 KiB' --file /dev/zero
+}
+
+test_folder() {
+	intel_core
+	mkdir d
+	printf '[a]\nexpr = cs\n[b]\nexpr = nothing\n' >d/1.ini
+	printf '[c]\nexpr = cs\n' >d/2.INI
+	printf '[d]\nexpr = cs\n' >d/3.ini.bak
+	exits 1 dry_run --file d
+	says 'd/1.ini:4:8: unknown event'
+	says 'd/3.ini.bak: skipped'
+	check_eq "$(grep ^derived <<<"$said")" 'derived: c 1 events 1:1:0x3'
+}
+
+# Whatever the damage, the answer is the metrics or a message that names the file.
+test_random_damage() {
+	local round edit at text status bits=('[' ']' '=' : / '*' - + '(' ',' "'" ';' '#' ' ' 9 $'\n'
+		$'\n ' $'\r' $'\f' $'\xff' '')
+
+	intel_core
+	RANDOM=${SEED:-1}
+	for ((round = 0; round < ${ROUNDS:-150}; round++)); do
+		text=$CLEAN
+		for ((edit = RANDOM % 3; edit >= 0; edit--)); do
+			at=$((RANDOM % ${#text}))
+			text=${text:0:at}${bits[RANDOM % ${#bits[@]}]}${text:at+RANDOM%3}
+		done
+		printf %s "$text" >m.ini
+		status=0
+		dry_run --file m.ini >out 2>err || status=$?
+		((status == 0)) || [[ $status == 1 && ! -s out && $(<err) == *m.ini:[1-9]* ]] ||
+			fail "status $status for: $text$(cat out err)"
+	done
+}
+
+run_tests "$@"

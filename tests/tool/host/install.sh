@@ -1,0 +1,57 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# What is installed beside the command: its manual page and its completion.
+
+# shellcheck source=tests/tool/lib.sh
+. "${BASH_SOURCE[0]%/*}/../lib.sh"
+
+stage() {
+	make -s -C "$TOP/tools" O="$OUT" DESTDIR="$PWD/root" PREFIX=/opt/x "$1"
+}
+
+test_install_and_uninstall() {
+	stage install
+	check_eq "$(root/opt/x/bin/nhm-uncore --version)" \
+		"nhm-uncore $(sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' "$TOP/dkms.conf")"
+	grep -q '"/opt/x/bin/nhm-uncore define' root/opt/x/lib/udev/rules.d/60-nhm-uncore.rules
+	check_fails grep -rIE '@[A-Z_]+@' root
+
+	touch root/etc/nhm-uncore/metrics.d/mine.ini
+	stage uninstall
+	check_eq "$(find root -type f)" root/etc/nhm-uncore/metrics.d/mine.ini
+}
+
+test_manual_has_every_option() {
+	local page=root/opt/x/share/man/man1/nhm-uncore.1 text name option commands
+
+	stage install
+	mandoc -T lint -W warning "$page"
+	text=$(mandoc -T ascii "$page" | sed 's/.\x08//g')
+	commands=$(nhm-uncore --help | awk '/^  [a-z]/ { print $1 }')
+	check_eq "$(wc -l <<<"$commands")" 11
+	for name in $commands; do
+		check_match "$text" "^   $name( |$)"
+		for option in $(nhm-uncore "$name" --help | grep -o -e '--[a-z][a-z-]*'); do
+			check_match "$text" "$option"
+		done
+	done
+}
+
+# offers WORD...: what completion offers for the last word.
+offers() {
+	# shellcheck disable=SC2016
+	bash -c '. /usr/share/bash-completion/bash_completion; . "$TOP/tools/completion.bash"
+		COMP_WORDS=("$@") COMP_CWORD=$(($# - 1)) COMP_LINE=$*; COMP_POINT=${#COMP_LINE}
+		_nhm_uncore nhm-uncore; echo "${COMPREPLY[*]}"' - nhm-uncore "$@"
+}
+
+test_completion() {
+	check_eq "$(offers st)" 'status stat'
+	check_eq "$(offers define --d)" '--description --dry-run'
+	check_eq "$(offers stat -f p)" prometheus
+	check_eq "$(offers stat -e cs,nhm_uncore/l3_miss_a)" cs,nhm_uncore/l3_miss_any/
+	check_eq "$(offers list clockt)" clockticks
+	check_eq "$(offers mem -I '')" ''
+}
+
+run_tests "$@"

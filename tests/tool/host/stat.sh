@@ -1,0 +1,101 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# stat's formats, judged by the programs that read them, over the host's software events.
+
+# shellcheck source=tests/tool/lib.sh
+. "${BASH_SOURCE[0]%/*}/../lib.sh"
+
+LABEL='=1+1, "é" \ /x'
+ODD="software/config=2,name='$LABEL'/u"
+
+need_perf() {
+	local output
+
+	output=$(nhm-uncore stat -e faults:u "$@" -- true 2>&1) && return
+	[[ $output == *'permission denied'* ]] || fail "$output"
+	echo 'perf_event_open is not allowed here'
+	exit 77
+}
+
+test_csv() {
+	need_perf
+	exits 0 nhm-uncore stat -f CSV -e " faults:u , $ODD," -- true
+	shows time,span,socket,event,value,unit,quality,counted
+	says '^[0-9.]+,total,,faults:u,[1-9][0-9]*,,exact,1.0000$'
+	says $'^[0-9.]+,total,,"\'=1\\+1, ""é"" \\\\ /x",[1-9][0-9]*,,exact,1.0000$'
+}
+
+test_json_lines() {
+	need_perf
+	nhm-uncore stat -f json -o out -I 20 -e "$ODD" -- sleep 0.2
+	check_eq "$(jq -R 'fromjson | 1' out | wc -l)" "$(wc -l <out)"
+	check_eq "$(jq -r .event out | sort -u)" "$LABEL"
+	jq -es '.[-1] as $total | .[:-1] | length > 1 and all(.span == "interval") and
+		(map(.value) | add) == $total.value and $total.value > 0 and
+		$total.span == "total" and $total.socket == null and $total.counted == 1' out
+}
+
+test_promtool_accepts() {
+	need_perf
+	nhm-uncore stat -f prometheus -e "task-clock:u,$ODD" -- true >task.prom
+	promtool check metrics <task.prom
+	grep -F 'nhm_uncore_event_total{event="=1+1, \"é\" \\ /x"} ' task.prom
+
+	need_perf -a
+	nhm-uncore stat -f prometheus -o all.prom -I 10 -n 2 -e "cpu-clock,$ODD"
+	promtool check metrics <all.prom
+	grep -E '^nhm_uncore_event_total\{event="cpu-clock",socket="[0-9]+",unit="ns"\} [1-9]' all.prom
+}
+
+test_prometheus_file_is_replaced_whole() {
+	local round text
+
+	need_perf
+	umask 022
+	nhm-uncore stat -f prometheus -o m.prom -I 10 -e faults:u -- sleep 60 &
+	wait_for test -s m.prom
+	exec 3<m.prom
+	for ((round = 0; round < 3000; round++)); do
+		text=$(<m.prom)
+		[[ $text == '# HELP'*'ratio{event="faults:u"} 1' ]] || fail "read: $text"
+	done
+	kill $!
+	wait $! || check_eq $? 143
+	[[ ! m.prom -ef /dev/fd/3 ]] || fail 'written in place'
+	check_eq "$(stat -c '%n %a' ./*)" './m.prom 644'
+}
+
+test_exit_status() {
+	need_perf
+	exits 7 nhm-uncore stat -e faults:u -- sh -c 'exit 7'
+	says '^ +total +task +[0-9]+ +events +100.0% +faults:u$'
+	exits 137 nhm-uncore stat -e faults:u -- sh -c 'kill -9 $$'
+	exits 127 nhm-uncore stat -e faults:u -- ./absent
+	never_says total
+	exits 1 nhm-uncore stat -e faults:u -o /dev/full -- true
+	says 'cannot write to /dev/full'
+}
+
+test_command_does_not_start_after_a_mistake() {
+	need_perf
+	exits 1 nhm-uncore stat -e fault -- touch ran
+	says "did you mean 'faults'"
+	exits 1 nhm-uncore stat -e software/config=999/u -- touch ran
+	exits 1 nhm-uncore stat -e faults:u -f prometheus -o absent/m.prom -- touch ran
+	check_fails test -e ran
+}
+
+test_wrong_usage() {
+	local words
+
+	for words in '' stats stat 'stat -e cs -f xml' 'stat -e cs -I 1' 'stat -e cs -I 1s' \
+		'stat -e cs -n 2 true' 'stat -e cs -f prometheus' 'stat -e cs,cs true' 'mem --bogus' \
+		topdown cpi 'define a' 'define a cs + cs' 'define -f x a cs' undefine 'list a b' \
+		'status now' 'selftest now'; do
+		# shellcheck disable=SC2086
+		exits 2 nhm-uncore $words
+		says --help
+	done
+}
+
+run_tests "$@"
