@@ -46,7 +46,7 @@ void nhm_counter_load(struct nhm_counter *c, u64 events)
 	if (!events || events > NHM_COUNTER_TOP)
 		events = NHM_COUNTER_TOP;
 	c->raw = -events & NHM_COUNTER_MASK;
-	wrmsrq(nhm_counter_msr(c->idx), c->raw);
+	wrmsrq(c->msr, c->raw);
 }
 
 /*

@@ -8,7 +8,7 @@
  * event is at first only "leaving": it stays attached to its running counter,
  * and if it is back before perf has finished, it has missed nothing.
  */
-#include "internal.h"
+#include "poll.h"
 
 void nhm_event_credit(struct nhm_event *e)
 {
@@ -18,7 +18,7 @@ void nhm_event_credit(struct nhm_event *e)
 	if (likely(c->total >= e->seen)) {
 		local64_add(c->total - e->seen, &e->event->count);
 		e->seen = c->total;
-		e->since = c->polled_at;
+		e->since = max(e->since, c->polled_at);
 	}
 }
 
@@ -84,16 +84,59 @@ static u64 nhm_event_poll(struct nhm_event *e)
 	return now;
 }
 
-void nhm_event_update(struct nhm_event *e)
+static noinline void nhm_event_read_locked(struct nhm_event *e)
 {
-	u64 now = nhm_event_poll(e);
+	u64 now;
 
-	/* An NMI may have interrupted perf's own update of the times. */
-	if (unlikely(in_nmi()))
+	if (!nhm_socket_enter(e->socket))
 		return;
-	if (unlikely(!e->counter))
-		nhm_event_miss(e, now);
-	nhm_event_settle(e);
+
+	now = nhm_event_poll(e);
+	/* An NMI may have interrupted perf's own update of the times. */
+	if (!in_nmi()) {
+		if (!e->counter)
+			nhm_event_miss(e, now);
+		nhm_event_settle(e);
+	}
+	nhm_socket_unlock(e->socket);
+}
+
+/* The usual read: a trusted counter needs neither the lock nor the time. */
+static __always_inline bool nhm_event_read_trusted(struct nhm_event *e, struct perf_event *event)
+{
+	struct nhm_counter *c = READ_ONCE(e->counter);
+	u64 step;
+
+	if (unlikely(!c || e->lost | e->padding || !nhm_counter_is_trusted(c)))
+		return false;
+	step = nhm_counter_step(c);
+	if (unlikely(step > NHM_STEP_SLACK))
+		return false;
+
+	nhm_counter_accept(c, step);
+	local64_add(c->total - e->seen, &event->count);
+	e->seen = c->total;
+	e->running_floor = event->total_time_running;
+	return true;
+}
+
+/* Called without the lock, also from NMI. One that interrupts the driver changes nothing. */
+void nhm_event_read(struct perf_event *event)
+{
+	struct nhm_event *e = nhm_event_of(event);
+	bool done;
+
+	if (unlikely(event->hw.state || __this_cpu_read(nhm_cpus.busy)))
+		return;
+
+	__this_cpu_write(nhm_cpus.busy, true);
+	barrier();
+	done = nhm_event_read_trusted(e, event);
+	barrier();
+	__this_cpu_write(nhm_cpus.busy, false);
+
+	if (unlikely(!done))
+		nhm_event_read_locked(e);
 }
 
 static bool nhm_event_attach(struct nhm_event *e)
@@ -151,14 +194,15 @@ void nhm_event_rehome(struct nhm_socket *socket)
 	}
 }
 
-/* perf stops both of an event's clocks while it migrates; the counter ran on. */
+/*
+ * perf stops both of an event's clocks while it migrates, but the counter ran
+ * on. It also gives a sibling a stale timestamp, and so too much time enabled.
+ */
 static void nhm_event_arrive(struct nhm_event *e)
 {
-	s64 away = local_clock() - e->left_at;
+	u64 away = max_t(s64, local_clock() - e->left_at, 0);
 
-	if (away <= 0)
-		return;
-	e->event->total_time_enabled += away;
+	e->event->total_time_enabled = e->enabled_at_departure + away;
 	if (e->counter)
 		e->event->total_time_running += away;
 }
@@ -217,6 +261,7 @@ void nhm_event_finish_leaving(struct nhm_event *e)
 
 	if (unlikely(socket->moving) && socket->cpu != smp_processor_id()) {
 		e->in_transit = true;
+		e->enabled_at_departure = e->event->total_time_enabled;
 		list_move(&e->wait_node, &socket->in_transit);
 	} else {
 		nhm_event_end_transit(e);

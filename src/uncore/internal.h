@@ -46,14 +46,15 @@ struct nhm_counter {
 	struct nhm_pace *pace;	/* set if it interrupts */
 	struct list_head events;
 	unsigned int users;	/* events, less those that are leaving */
+	u32 msr;
 	u8 idx;
 	bool held;		/* programmed by us; may outlast its events */
 	bool waiting;		/* has a pace, but is not loaded to overflow */
-	u64 raw;		/* the register at the last accepted step */
+	u64 raw;		/* low 48 bits: the register at the last step */
 	u64 total;		/* sum of the accepted steps */
 	u64 unverified;		/* a step that is neither accepted nor refused */
-	u64 polled_at;
-	u64 verify_at;
+	u64 polled_at;		/* may lag by as long as a counter is trusted */
+	u64 verify_at;		/* TSC from which its controls must be checked */
 };
 
 /* For the log, which cannot be written where these things are noticed. */
@@ -90,6 +91,8 @@ struct nhm_socket {
 	u64 tick_ns;			/* the timer's interval; 0 if stopped */
 	struct hrtimer timer;
 	struct irq_work kick;
+	struct irq_work defer;		/* starts @replay on behalf of an NMI */
+	struct hrtimer replay;
 
 	struct nhm_news news;
 	u64 nr_delivered;
@@ -120,6 +123,7 @@ struct nhm_event {
 	u64 seen;			/* the counter's total, as far as credited */
 	u64 since;			/* time is counted or in @lost up to here */
 	u64 left_at;
+	u64 enabled_at_departure;
 	u64 lost;			/* time not counted and not yet reported */
 	u64 padding;			/* see nhm_event_report_lost() */
 	u64 running_floor;
@@ -254,7 +258,7 @@ bool nhm_counter_poll(struct nhm_socket *socket, struct nhm_counter *c, u64 now)
 int nhm_event_add(struct nhm_event *e);
 void nhm_event_del(struct nhm_event *e);
 void nhm_event_credit(struct nhm_event *e);
-void nhm_event_update(struct nhm_event *e);
+void nhm_event_read(struct perf_event *event);
 void nhm_event_finish_leaving(struct nhm_event *e);
 void nhm_event_end_transit(struct nhm_event *e);
 void nhm_event_evict(struct nhm_event *e);
@@ -304,10 +308,17 @@ void nhm_route_accept_pmi(bool accept);
 int nhm_nmi_init(void);
 void nhm_nmi_exit(void);
 
-/* sample.c */
-enum nhm_cause { NHM_BY_NMI, NHM_BY_KICK, NHM_BY_TIMER };
-
+/* pace.c */
 void nhm_pace_set(struct nhm_pace *pace, u64 period, u64 freq);
+u64 nhm_pace_advance(struct nhm_pace *pace, u64 now);
+bool nhm_pace_cut_short(struct nhm_pace *pace, u64 now);
+
+/* sample.c */
+enum nhm_cause { NHM_BY_NMI, NHM_BY_REPLAY, NHM_BY_TICK };
+
+void nhm_sample_init(struct nhm_socket *socket);
+void nhm_sample_exit(struct nhm_socket *socket);
+void nhm_sample_from_timer(struct nhm_socket *socket, enum nhm_cause cause);
 void nhm_sample_resume(struct nhm_socket *socket);
 int nhm_sample_overflows(struct nhm_socket *socket, struct pt_regs *regs, enum nhm_cause cause);
 

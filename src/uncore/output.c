@@ -2,8 +2,8 @@
 /*
  * Handing a sample to its reader. perf_event_overflow() is not exported, so
  * this calls the event's overflow handler and supplies the rest of what that
- * function does: the limit of PERF_EVENT_IOC_REFRESH, and signals. sample.c has
- * the throttling and frequency control.
+ * function does: the limit of PERF_EVENT_IOC_REFRESH, and signals. Throttling
+ * is in sample.c and frequency control in pace.c.
  */
 #include <linux/fs.h>
 

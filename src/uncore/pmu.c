@@ -27,24 +27,13 @@ static int nhm_pmu_event_init(struct perf_event *event)
 	       nhm_open(event, &config);
 }
 
-/* May run in NMI. One that interrupts the driver leaves the last value. */
-static void nhm_pmu_read(struct perf_event *event)
-{
-	struct nhm_event *e = nhm_event_of(event);
-
-	if (event->hw.state & PERF_HES_STOPPED || !nhm_socket_enter(e->socket))
-		return;
-	nhm_event_update(e);
-	nhm_socket_unlock(e->socket);
-}
-
 /*
  * perf stops an event only to adjust or throttle its sampling, and counts the
  * time as running. So stop withholds the samples and lets the counter run.
  */
 static void nhm_pmu_stop(struct perf_event *event, int flags)
 {
-	nhm_pmu_read(event);
+	nhm_event_read(event);
 	event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
 }
 
@@ -121,6 +110,6 @@ struct pmu nhm_pmu = {
 	.del		= nhm_pmu_del,
 	.start		= nhm_pmu_start,
 	.stop		= nhm_pmu_stop,
-	.read		= nhm_pmu_read,
+	.read		= nhm_event_read,
 	.check_period	= nhm_check_period,
 };

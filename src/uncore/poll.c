@@ -2,18 +2,13 @@
 /* Reading a counter, and deciding whether to believe it. */
 #include <linux/delay.h>
 
-#include "internal.h"
-
-/* The longest that a counter is believed without looking at its controls. */
-#define NHM_VERIFY_NS		NSEC_PER_MSEC
+#include "poll.h"
 
 /*
  * No event is faster than an occupancy, which adds at most a queue's depth in
- * each cycle of a clock below 4 GHz. The slack is for a coarse or slipping
- * sched_clock().
+ * each cycle of a clock below 4 GHz.
  */
 #define NHM_MAX_EVENTS_PER_NS	256
-#define NHM_STEP_SLACK		BIT_ULL(32)
 
 /* How long intel_uncore, on another CPU, may take to reschedule its events. */
 #define NHM_PAUSE_WAIT_US	200
@@ -72,12 +67,13 @@ static noinline bool nhm_verify(struct nhm_socket *socket, struct nhm_counter *c
 	u64 elapsed = now > c->polled_at ? now - c->polled_at : 0;
 	u32 msr = 0;
 
+	c->verify_at = 0;
 	if (!nhm_msr_holds(nhm_select_msr(c->idx), nhm_counter_select(c, c->pace)))
 		msr = nhm_select_msr(c->idx);
 	else if (c->config.filter_msr && !nhm_msr_holds(c->config.filter_msr, c->config.filter))
 		msr = c->config.filter_msr;
 	else if (step > NHM_STEP_SLACK + elapsed * NHM_MAX_EVENTS_PER_NS)
-		msr = nhm_counter_msr(c->idx);
+		msr = c->msr;
 
 	if (msr) {
 		nhm_taken_over(socket, c, msr);
@@ -88,7 +84,10 @@ static noinline bool nhm_verify(struct nhm_socket *socket, struct nhm_counter *c
 		return false;
 	}
 	c->unverified = 0;
-	c->verify_at = now + NHM_VERIFY_NS;
+
+	/* Trust it for a millisecond, unless two CPUs have events on it. */
+	if (socket->departing_cpu < 0)
+		c->verify_at = rdtsc() + tsc_khz;
 	return true;
 }
 
@@ -98,19 +97,14 @@ static noinline bool nhm_verify(struct nhm_socket *socket, struct nhm_counter *c
  */
 bool nhm_counter_poll(struct nhm_socket *socket, struct nhm_counter *c, u64 now)
 {
-	u64 raw, step;
-
 	/* The controls are read after the count that they vouch for. */
-	rdmsrq(nhm_counter_msr(c->idx), raw);
-	step = (raw - c->raw) & NHM_COUNTER_MASK;
-	if (unlikely(now >= c->verify_at || step > NHM_STEP_SLACK || c->unverified) &&
+	u64 step = nhm_counter_step(c);
+
+	if (unlikely(!nhm_counter_is_trusted(c) || step > NHM_STEP_SLACK) &&
 	    !nhm_verify(socket, c, step, now))
 		return false;
 
-	c->raw = raw;
-	c->total += step;
+	nhm_counter_accept(c, step);
 	c->polled_at = now;
-	if (c->pace)
-		c->pace->left -= step;
 	return true;
 }

@@ -1,22 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Turning overflows into samples: periods, frequencies and the rate limit.
+ * Turning overflows into samples, within the rate limit.
  *
  * A sampling counter never stops. While it may not interrupt, it waits far from
  * overflow, and the next sample's period includes all that it counted meanwhile.
  *
- * perf's own throttling and frequency control run from the tick, which stops
- * when the designated CPU is idle though the socket is not. These run by time.
+ * perf's own throttling is lifted by the tick, which stops when the designated
+ * CPU is idle though the socket is not. This limit goes by time.
  */
-#include <linux/math64.h>
 #include <linux/moduleparam.h>
+#include <asm/irq_regs.h>
 
 #include "internal.h"
 
 /* How far ahead of the rate limit a burst may run: one tick of the timer. */
 #define NHM_BURST_NS		(10 * NSEC_PER_MSEC)
 #define NHM_RATE_CEILING	1000000
-#define NHM_MAX_ADAPTED_PERIOD	BIT_ULL(46)
 
 static unsigned int nhm_max_sample_rate = 10000;
 
@@ -40,60 +39,6 @@ static const struct kernel_param_ops nhm_rate_ops = {
 
 module_param_cb(max_sample_rate, &nhm_rate_ops, &nhm_max_sample_rate, 0644);
 MODULE_PARM_DESC(max_sample_rate, "Uncore overflows served per second and socket (1-1000000, default 10000)");
-
-void nhm_pace_set(struct nhm_pace *pace, u64 period, u64 freq)
-{
-	*pace = (struct nhm_pace) {
-		.period = period,
-		.freq = freq,
-		.span = period,
-		.left = period,
-		.stamp = local_clock(),
-	};
-}
-
-static u64 nhm_pace_interval(const struct nhm_pace *pace)
-{
-	return div64_u64(NSEC_PER_SEC, pace->freq) ?: 1;
-}
-
-/* Moves half way to the period that the last @events would have needed. */
-static void nhm_pace_adapt(struct nhm_pace *pace, u64 events, u64 now)
-{
-	/* The floor bounds the correction, and keeps the quotient in 64 bits. */
-	u64 interval = nhm_pace_interval(pace);
-	u64 elapsed = max_t(s64, now - pace->stamp, interval / 1024 + 1);
-	u64 ideal = mul_u64_u64_div_u64(min(events, NHM_MAX_ADAPTED_PERIOD), interval, elapsed);
-
-	pace->period = clamp((pace->period + ideal) / 2, 1ULL, NHM_MAX_ADAPTED_PERIOD);
-}
-
-/* Starts the next period, and returns the events that this sample stands for. */
-static u64 nhm_pace_advance(struct nhm_pace *pace, u64 now)
-{
-	u64 overshoot = -pace->left;
-	u64 carry = pace->freq ? 0 : overshoot % pace->period;
-	u64 events = pace->span + overshoot - carry;
-
-	if (pace->freq)
-		nhm_pace_adapt(pace, events, now);
-	pace->stamp = now;
-	pace->span = pace->period;
-	pace->left = pace->period - carry;
-	return events;
-}
-
-/* If an event has slowed down, its period would take too long to end by itself. */
-static bool nhm_pace_cut_short(struct nhm_pace *pace, u64 now)
-{
-	if (!pace->freq || pace->left <= 1 || now < pace->stamp + 4 * nhm_pace_interval(pace))
-		return false;
-
-	pace->span -= pace->left - 1;
-	pace->period = pace->span;
-	pace->left = 1;
-	return true;
-}
 
 static bool nhm_may_sample(const struct nhm_socket *socket, u64 now)
 {
@@ -191,7 +136,7 @@ static bool nhm_serve(struct nhm_socket *socket, struct nhm_counter *c, bool fla
 		return flagged;
 
 	wrapped = nhm_has_wrapped(c);
-	if (wrapped && cause == NHM_BY_TIMER)
+	if (wrapped && cause == NHM_BY_TICK)
 		socket->nr_recovered++;
 	else if (wrapped)
 		socket->nr_delivered++;
@@ -242,7 +187,7 @@ int nhm_sample_overflows(struct nhm_socket *socket, struct pt_regs *regs, enum n
 		/* This NMI has interrupted the driver. */
 		overflows = hweight64(nhm_sampling_status(socket));
 		if (overflows)
-			irq_work_queue(&socket->kick);
+			irq_work_queue(&socket->defer);
 		return overflows;
 	}
 	cpu->sampling = true;
@@ -254,7 +199,7 @@ int nhm_sample_overflows(struct nhm_socket *socket, struct pt_regs *regs, enum n
 	nhm_for_each_counter(c, socket) {
 		bool flagged = status & nhm_global_bit(c->idx);
 
-		if (c->pace && (flagged || cause != NHM_BY_NMI))
+		if (c->pace && (flagged || cause == NHM_BY_TICK))
 			overflows += nhm_serve(socket, c, flagged, cause, &batch);
 	}
 	nhm_socket_unlock(socket);
@@ -268,4 +213,39 @@ int nhm_sample_overflows(struct nhm_socket *socket, struct pt_regs *regs, enum n
 	barrier();
 	cpu->sampling = false;
 	return overflows;
+}
+
+void nhm_sample_from_timer(struct nhm_socket *socket, enum nhm_cause cause)
+{
+	struct nhm_cpu *cpu = this_cpu_ptr(&nhm_cpus);
+
+	if (cpu->armed && cpu->socket == socket && get_irq_regs())
+		nhm_sample_overflows(socket, get_irq_regs(), cause);
+}
+
+static enum hrtimer_restart nhm_sample_replay(struct hrtimer *timer)
+{
+	nhm_sample_from_timer(container_of(timer, struct nhm_socket, replay), NHM_BY_REPLAY);
+	return HRTIMER_NORESTART;
+}
+
+/* An NMI cannot start a timer, and an irq_work is not told what it interrupted. */
+static void nhm_sample_defer(struct irq_work *work)
+{
+	struct nhm_socket *socket = container_of(work, struct nhm_socket, defer);
+
+	hrtimer_start(&socket->replay, 0, HRTIMER_MODE_REL_PINNED_HARD);
+}
+
+void nhm_sample_init(struct nhm_socket *socket)
+{
+	socket->defer = IRQ_WORK_INIT_HARD(nhm_sample_defer);
+	hrtimer_setup(&socket->replay, nhm_sample_replay, CLOCK_MONOTONIC,
+		      HRTIMER_MODE_REL_PINNED_HARD);
+}
+
+void nhm_sample_exit(struct nhm_socket *socket)
+{
+	irq_work_sync(&socket->defer);
+	hrtimer_cancel(&socket->replay);
 }

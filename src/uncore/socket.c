@@ -8,7 +8,6 @@
 
 #include <linux/slab.h>
 #include <linux/topology.h>
-#include <asm/irq_regs.h>
 
 #include "internal.h"
 
@@ -203,16 +202,16 @@ static void nhm_socket_maintain(struct nhm_socket *socket, bool from_timer)
 	socket->news = (struct nhm_news) {};
 	nhm_socket_unlock(socket);
 
-	if (__this_cpu_read(nhm_cpus.armed) && get_irq_regs())
-		nhm_sample_overflows(socket, get_irq_regs(),
-				     from_timer ? NHM_BY_TIMER : NHM_BY_KICK);
 	nhm_report_news(socket->id, &news);
 }
 
 static enum hrtimer_restart nhm_socket_tick(struct hrtimer *timer)
 {
+	struct nhm_socket *socket = container_of(timer, struct nhm_socket, timer);
+
 	/* The commit starts the timer again if it is still needed. */
-	nhm_socket_maintain(container_of(timer, struct nhm_socket, timer), true);
+	nhm_socket_maintain(socket, true);
+	nhm_sample_from_timer(socket, NHM_BY_TICK);
 	return HRTIMER_NORESTART;
 }
 
@@ -268,6 +267,7 @@ struct nhm_socket *nhm_socket_alloc(unsigned int cpu)
 	socket->departing_cpu = -1;
 	nhm_for_each_counter(c, socket) {
 		c->idx = c - socket->counters;
+		c->msr = nhm_counter_msr(c->idx);
 		INIT_LIST_HEAD(&c->events);
 	}
 	INIT_LIST_HEAD(&socket->homeless);
@@ -275,6 +275,7 @@ struct nhm_socket *nhm_socket_alloc(unsigned int cpu)
 	hrtimer_setup(&socket->timer, nhm_socket_tick, CLOCK_MONOTONIC,
 		      HRTIMER_MODE_REL_PINNED_HARD);
 	socket->kick = IRQ_WORK_INIT_HARD(nhm_socket_kick);
+	nhm_sample_init(socket);
 	return socket;
 }
 
@@ -285,5 +286,6 @@ void nhm_socket_free(struct nhm_socket *socket)
 
 	irq_work_sync(&socket->kick);
 	hrtimer_cancel(&socket->timer);
+	nhm_sample_exit(socket);
 	kfree(socket);
 }
