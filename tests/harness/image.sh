@@ -84,9 +84,12 @@ make_package_layer() {
 	rm -r "$layer".{tree,root}
 }
 
-# The cached layers are remade whenever this file changes.
+# A cached layer is remade whenever its recipe changes.
 layer_name() {
-	echo "$CACHE/guest/layer-$({ cat "$HARNESS/image.sh"; echo "$*"; } | digest)"
+	local recipe
+
+	recipe=$(declare -f copy_packages add_base_system make_base_layer make_package_layer)
+	echo "$CACHE/guest/layer-$(digest <<<"$recipe ${GUEST_PACKAGES[*]} $*")"
 }
 
 # debian_layers PACKAGE...: print the paths of the base layer and of one with those.
@@ -109,16 +112,14 @@ add_modules() {
 
 	shift
 	mkdir -p "$dir/extra"
-	if [[ -e $TOP/src/main.c ]]; then
-		locked "$OUT/module" build_module "$OUT/module"
-		cp "$OUT/module/nhm_uncore.ko" "$dir/extra"
-	fi
+	locked "$OUT/module" build_module "$OUT/module"
+	cp "$OUT/module/nhm_uncore.ko" "$dir/extra"
 	for area; do
 		[[ -d $TOP/tests/$area/kmod ]] || continue
 		locked "$OUT/kmod/$area" build_test_modules "$area"
 		cp "$OUT/kmod/$area"/*.ko "$dir/extra"
 	done
-	find "$dir/extra" -name '*.ko' -exec strip --strip-debug {} +
+	strip --strip-debug "$dir"/extra/*.ko
 	for file in "$KERNEL_DIR"/modules/kernel/arch/x86/{kernel/msr,events/intel/intel-uncore}.ko*; do
 		name=${file##*/}
 		name=${name%.xz}
@@ -160,7 +161,6 @@ add_programs() {
 }
 
 add_command() {
-	[[ -e $TOP/tools/Makefile ]] || return 0
 	need_packages "${TOOL_PACKAGES[@]}"
 	locked "$BUILD/tools" quietly make -C "$TOP/tools" -j"$(nproc)" O="$BUILD/tools" \
 		PREFIX=/usr DESTDIR="$1" install

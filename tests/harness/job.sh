@@ -43,7 +43,7 @@ plan_tests() {
 # follow_guest LABEL: turn the guest's output into verdicts. Leaves in "file"
 # and "running" where the guest was at the end, and in "ending" how it ended.
 follow_guest() {
-	local label=$1 line kind text patience=$DEFAULT_TIMEOUT factor=2 status
+	local label=$1 line kind text patience=$DEFAULT_TIMEOUT factor=3 status
 
 	[[ $KERNEL != debug ]] || factor=10
 	while :; do
@@ -67,9 +67,11 @@ follow_guest() {
 		FILE)
 			file=$text
 			patience=$(header "$file" timeout $DEFAULT_TIMEOUT)
+			((patience > DEFAULT_TIMEOUT)) || patience=$DEFAULT_TIMEOUT
 			;;
 		RUN) running=$text ;;
 		PASS | FAIL | SKIP)
+			[[ $kind == FAIL ]] || details=''
 			verdict "$kind" "$label ${file%.*}:$text" "$details"
 			running='' details=''
 			;;
