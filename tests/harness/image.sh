@@ -167,7 +167,7 @@ add_command() {
 	# In the guest /lib is a link, which a folder in a later layer would replace.
 	if [[ -d $1/lib ]]; then
 		cp -a "$1/lib" "$1/usr"
-		rm -r "$1/lib"
+		rm -r "${1:?}/lib"
 	fi
 }
 

@@ -12,7 +12,7 @@ static u64 request(enum emu_request which, long target, u64 a, u64 b, u64 c)
 	asm volatile("cpuid" : "+a"(result), "+b"(rbx), "+c"(status), "+d"(rdx)
 		     : "S"(b), "D"(c) : "memory");
 	if (status == EMU_REFUSED)
-		fail("the emulator refused request %d for %ld: %#llx %#llx %#llx",
+		fail("the emulator refused number %d for %ld: %#llx %#llx %#llx",
 		     which, target, a, b, c);
 	if (status != EMU_DONE)
 		fail("this is not the emulated machine");

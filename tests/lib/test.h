@@ -30,8 +30,9 @@ typedef __s64 s64;
 #define ARRAY_SIZE(array)	(sizeof(array) / sizeof(*(array)))
 #endif
 #define BIT_ULL(n)		(1ULL << (n))
-#define __printf(string, first)	__attribute__((__format__(printf, string, first)))
-#define __noreturn		__attribute__((__noreturn__))
+#define ATTRIBUTE(...)		__attribute__((__VA_ARGS__))
+#define __printf(string, first)	ATTRIBUTE(format(printf, string, first))
+#define __noreturn		ATTRIBUTE(noreturn)
 
 /* How a case tells the runner more than that it passed or failed. */
 #define EXIT_SKIP		77

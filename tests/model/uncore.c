@@ -98,7 +98,7 @@ TEST(streaming_instructions_are_memory_traffic_on_request)
 {
 	int reads = event_open_socket("uncore/qmc_normal_reads_any/", 1);
 	int writes = event_open_socket("uncore/qmc_writes_full_any/", 1);
-	static int lines[100][16] __attribute__((__aligned__(64)));
+	int (*lines)[16] = aligned_alloc(64, 100 * 64);
 
 	cpu_pin(socket_cpu(1, 0));
 	for (int on = 0; on <= 1; on++) {

@@ -57,44 +57,36 @@ enum emu_request {
 /* For peeking at a CPU's LVTPC, under its x2APIC number. */
 #define EMU_MSR_LVTPC		0x834
 
-/* X(identifier, name for the emu command, default) */
-#define EMU_SOCKET_VARIABLES(X)								\
-	/* Settings */									\
-	X(EMU_CLOCK_HZ, "clock_hz", 2000000000)	/* 0 stops the uncore clock */		\
-	X(EMU_ROUTING_BITS, "routing_bits", 4)	/* EN_PMI_CORE bits: 4 or 6 */		\
-	X(EMU_PMI_WAKES, "pmi_wakes", 1)	/* 0: a PMI waits while its CPU halts */\
-	X(EMU_DROP_PMIS, "drop_pmis", 0)	/* lose this many; counts down */	\
-	X(EMU_PMI_DELAY_NS, "pmi_delay_ns", 0)						\
-	X(EMU_STUCK_STATUS, "stuck_status", 0)	/* GLOBAL_STATUS bits that stay 1 */	\
-	X(EMU_COPY_TRAFFIC, "copy_traffic", 0)	/* MOVNTI and PREFETCHNTA count */	\
-	/* Observations */								\
-	X(EMU_MSR_READS, "msr_reads", 0)	/* of uncore MSRs, faults included */	\
-	X(EMU_MSR_WRITES, "msr_writes", 0)						\
-	X(EMU_MSR_FAULTS, "msr_faults", 0)	/* #GP, from uncore or core MSRs */	\
-	X(EMU_OCC_RESETS, "occ_resets", 0)	/* writes with OCC_CTR_RST */		\
-	X(EMU_PMIS_RAISED, "pmis_raised", 0)	/* whether or not they arrived */
-
-#define EMU_CPU_VARIABLES(X)								\
-	/* Settings */									\
-	X(EMU_CYCLES_HZ, "cycles_hz", 1000000000) /* 0 stops cycles and core rates */	\
-	/* Observations */								\
-	X(EMU_UNCORE_PMIS, "uncore_pmis", 0)	/* delivered */				\
-	X(EMU_CORE_PMIS, "core_pmis", 0)						\
-	X(EMU_MASKED_PMIS, "masked_pmis", 0)	/* lost to a masked LVTPC */		\
-	X(EMU_SELECT_WRITES, "select_writes", 0) /* core selects and FIXED_CTR_CTRL */	\
-	X(EMU_CORE_ACCESSES, "core_accesses", 0) /* core PMU MSRs, without DEBUGCTL */	\
-	X(EMU_DEBUGCTL_ACCESSES, "debugctl_accesses", 0)				\
-	X(EMU_RDPMCS, "rdpmcs", 0)
-
-#define EMU_IDENTIFIER(identifier, name, initial) identifier,
-
+/* All start at 0, unless a value is given here. */
 enum emu_socket_variable {
-	EMU_SOCKET_VARIABLES(EMU_IDENTIFIER)
+	/* Settings */
+	EMU_CLOCK_HZ,		/* 2,000,000,000. 0 stops the uncore clock */
+	EMU_ROUTING_BITS,	/* 4. How many EN_PMI_CORE bits exist, up to 6 */
+	EMU_PMI_WAKES,		/* 1. With 0, a PMI waits while its CPU halts */
+	EMU_DROP_PMIS,		/* lose this many; counts down */
+	EMU_PMI_DELAY_NS,	/* between routing and the LVT */
+	EMU_STUCK_STATUS,	/* GLOBAL_STATUS bits that stay 1 */
+	EMU_COPY_TRAFFIC,	/* MOVNTI and PREFETCHNTA count as memory traffic */
+	/* Tallies */
+	EMU_MSR_READS,		/* of uncore MSRs, faults included */
+	EMU_MSR_WRITES,
+	EMU_MSR_FAULTS,		/* #GP, from uncore or core MSRs */
+	EMU_OCC_RESETS,		/* writes with OCC_CTR_RST */
+	EMU_PMIS_RAISED,	/* whether or not they arrived */
 	EMU_NR_SOCKET_VARIABLES
 };
 
 enum emu_cpu_variable {
-	EMU_CPU_VARIABLES(EMU_IDENTIFIER)
+	/* Settings */
+	EMU_CYCLES_HZ,		/* 1,000,000,000. 0 stops cycles and core rates */
+	/* Tallies */
+	EMU_UNCORE_PMIS,	/* delivered */
+	EMU_CORE_PMIS,
+	EMU_MASKED_PMIS,	/* lost to a masked LVTPC */
+	EMU_SELECT_WRITES,	/* to core selects and FIXED_CTR_CTRL */
+	EMU_CORE_ACCESSES,	/* to core PMU MSRs, without DEBUGCTL */
+	EMU_DEBUGCTL_ACCESSES,
+	EMU_RDPMCS,
 	EMU_NR_CPU_VARIABLES
 };
 

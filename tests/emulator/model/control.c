@@ -3,10 +3,16 @@
 #include "pmu.h"
 
 #define MAX_ROUTING_BITS	6
-#define INITIAL(identifier, name, initial) [identifier] = initial,
 
-static const uint64_t socket_defaults[] = { EMU_SOCKET_VARIABLES(INITIAL) };
-static const uint64_t cpu_defaults[] = { EMU_CPU_VARIABLES(INITIAL) };
+static const uint64_t socket_defaults[EMU_NR_SOCKET_VARIABLES] = {
+	[EMU_CLOCK_HZ] = 2000000000,
+	[EMU_ROUTING_BITS] = 4,
+	[EMU_PMI_WAKES] = 1,
+};
+
+static const uint64_t cpu_defaults[EMU_NR_CPU_VARIABLES] = {
+	[EMU_CYCLES_HZ] = 1000000000,
+};
 
 static void sync_all(void)
 {

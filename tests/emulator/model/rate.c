@@ -10,7 +10,7 @@
 
 uint64_t rate_scale(uint64_t amount, uint64_t per_billion)
 {
-	return (unsigned __int128)amount * per_billion / NANOSECONDS_PER_SECOND;
+	return (__uint128_t)amount * per_billion / NANOSECONDS_PER_SECOND;
 }
 
 /* Find the entry or add it. NULL if the table is full. */

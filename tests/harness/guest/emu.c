@@ -2,15 +2,36 @@
 /* The emulator's controls, for scripts and for people at a guest's prompt. */
 #include "test.h"
 
-#define NAME(identifier, name, initial) [identifier] = name,
+static const char *const socket_variables[EMU_NR_SOCKET_VARIABLES + 1] = {
+	[EMU_CLOCK_HZ] = "clock_hz",
+	[EMU_ROUTING_BITS] = "routing_bits",
+	[EMU_PMI_WAKES] = "pmi_wakes",
+	[EMU_DROP_PMIS] = "drop_pmis",
+	[EMU_PMI_DELAY_NS] = "pmi_delay_ns",
+	[EMU_STUCK_STATUS] = "stuck_status",
+	[EMU_COPY_TRAFFIC] = "copy_traffic",
+	[EMU_MSR_READS] = "msr_reads",
+	[EMU_MSR_WRITES] = "msr_writes",
+	[EMU_MSR_FAULTS] = "msr_faults",
+	[EMU_OCC_RESETS] = "occ_resets",
+	[EMU_PMIS_RAISED] = "pmis_raised",
+};
 
-static const char *const socket_variables[] = { EMU_SOCKET_VARIABLES(NAME) NULL };
-static const char *const cpu_variables[] = { EMU_CPU_VARIABLES(NAME) NULL };
+static const char *const cpu_variables[EMU_NR_CPU_VARIABLES + 1] = {
+	[EMU_CYCLES_HZ] = "cycles_hz",
+	[EMU_UNCORE_PMIS] = "uncore_pmis",
+	[EMU_CORE_PMIS] = "core_pmis",
+	[EMU_MASKED_PMIS] = "masked_pmis",
+	[EMU_SELECT_WRITES] = "select_writes",
+	[EMU_CORE_ACCESSES] = "core_accesses",
+	[EMU_DEBUGCTL_ACCESSES] = "debugctl_accesses",
+	[EMU_RDPMCS] = "rdpmcs",
+};
 
 /* The arguments that have not been used yet. */
 static char **args;
 
-static __noreturn void usage(void)
+static __noreturn void show_help(void)
 {
 	fputs("usage: emu uncore SOCKET EVENT UMASK COUNT [addr=N] [opcode=N] [mesf=N] [depth=N]\n"
 	      "       emu rate SOCKET EVENT UMASK PER-SECOND [the same]\n"
@@ -42,7 +63,7 @@ static bool word(const char *want)
 static u64 number(void)
 {
 	if (!*args)
-		usage();
+		show_help();
 	return parse_number(*args++);
 }
 
@@ -53,7 +74,7 @@ static void event_options(struct emu_event *event)
 		const char *name = strsep(&value, "=");
 
 		if (!value)
-			usage();
+			show_help();
 		else if (!strcmp(name, "addr"))
 			event->addr = parse_number(value);
 		else if (!strcmp(name, "opcode"))
@@ -63,7 +84,7 @@ static void event_options(struct emu_event *event)
 		else if (!strcmp(name, "depth"))
 			event->depth = parse_number(value);
 		else
-			usage();
+			show_help();
 	}
 }
 
@@ -108,7 +129,7 @@ static void variable(bool set)
 	int target;
 
 	if (of_socket < 0 && of_cpu < 0)
-		usage();
+		show_help();
 	target = *args ? (int)number() : EMU_ALL;
 	if (!set)
 		printf("%llu\n", of_cpu < 0 ? emu_get(target, of_socket) :
@@ -179,8 +200,8 @@ int main(int argc, char **argv)
 	else if (word("reset"))
 		emu_reset();
 	else
-		usage();
+		show_help();
 	if (*args)
-		usage();
+		show_help();
 	return 0;
 }
