@@ -111,6 +111,8 @@ static void nhm_filter_put(struct nhm_socket *socket, const struct nhm_config *c
 	struct nhm_counter *c;
 	u64 value;
 
+	if (!config->filter_msr)
+		return;
 	nhm_for_each_counter(c, socket) {
 		if (c->held && c->config.filter_msr == config->filter_msr)
 			return;
@@ -149,8 +151,6 @@ static void nhm_counter_forget(struct nhm_socket *socket, struct nhm_counter *c)
 	c->held = false;
 	c->pace = NULL;
 	socket->dirty = true;
-	if (c->config.filter_msr)
-		nhm_filter_put(socket, &c->config);
 }
 
 /* Turns the counter off, unless it has become someone else's. */
@@ -179,6 +179,7 @@ void nhm_counter_drop(struct nhm_socket *socket, struct nhm_counter *c)
 {
 	nhm_counter_suspend(c);
 	nhm_counter_forget(socket, c);
+	nhm_filter_put(socket, &c->config);
 }
 
 /* Resetting a queue's occupancy would offset a counter that is watching it. */
@@ -199,6 +200,7 @@ struct nhm_counter *nhm_counter_get(struct nhm_socket *socket, const struct nhm_
 				    struct nhm_pace *pace, bool reset_occupancy)
 {
 	unsigned long skip = socket->unusable;
+	struct nhm_config replaced = {};
 	struct nhm_counter *c;
 	int idx;
 
@@ -224,6 +226,7 @@ struct nhm_counter *nhm_counter_get(struct nhm_socket *socket, const struct nhm_
 		return NULL;
 	if (c->held) {
 		/* Left enabled until it is reprogrammed, for erratum AAJ84. */
+		replaced = c->config;
 		nhm_counter_forget(socket, c);
 	}
 
@@ -231,5 +234,6 @@ struct nhm_counter *nhm_counter_get(struct nhm_socket *socket, const struct nhm_
 	c->config = *config;
 	c->pace = idx == NHM_CLOCK ? NULL : pace;
 	nhm_counter_program(socket, c, reset_occupancy ? NHM_SEL_OCC_CTR_RST : 0);
+	nhm_filter_put(socket, &replaced);
 	return c;
 }

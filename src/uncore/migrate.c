@@ -29,7 +29,7 @@ static bool nhm_disguise(struct perf_event *event)
 
 static void nhm_unmask(struct perf_event *event, bool *disguised, int cpu)
 {
-	if (!*disguised || event->cpu != cpu || !(event->attach_state & PERF_ATTACH_CONTEXT))
+	if (event->cpu != cpu || !(event->attach_state & PERF_ATTACH_CONTEXT))
 		return;
 
 	*disguised = false;
@@ -42,8 +42,10 @@ static void nhm_unmask_all(int cpu)
 
 	rcu_read_lock();
 	list_for_each_entry_rcu(e, &nhm_events, open_node) {
-		nhm_unmask(e->event, &e->disguised, cpu);
-		nhm_unmask(e->event->group_leader, &e->leader_disguised, cpu);
+		if (e->disguised)
+			nhm_unmask(e->event, &e->disguised, cpu);
+		if (e->leader_disguised)
+			nhm_unmask(e->event->group_leader, &e->leader_disguised, cpu);
 	}
 	rcu_read_unlock();
 }

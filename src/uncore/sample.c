@@ -52,7 +52,13 @@ static void nhm_reload(struct nhm_counter *c, bool interrupt)
 	nhm_counter_load(c, interrupt ? c->pace->left : 0);
 }
 
-/* Loads the counters that were waiting. The route is armed. */
+/* False while perf is rescheduling the one event that samples on @c. */
+static bool nhm_has_takers(const struct nhm_counter *c)
+{
+	return c->users || c->idx == NHM_CLOCK;
+}
+
+/* Loads the counters that were waiting, or has them served if their period is over. */
 void nhm_sample_resume(struct nhm_socket *socket)
 {
 	u64 now = local_clock();
@@ -66,9 +72,12 @@ void nhm_sample_resume(struct nhm_socket *socket)
 			continue;
 
 		wrmsrq(NHM_MSR_GLOBAL_OVF_CTRL, nhm_global_bit(c->idx));
-		/* A period that is already over is the timer's to serve. */
-		if (nhm_counter_poll(socket, c, now) && c->pace->left > 0)
+		if (!nhm_counter_poll(socket, c, now))
+			continue;
+		if (c->pace->left > 0)
 			nhm_reload(c, true);
+		else if (nhm_has_takers(c))
+			hrtimer_start(&socket->replay, 0, HRTIMER_MODE_REL_PINNED_HARD);
 	}
 }
 
@@ -146,8 +155,7 @@ static bool nhm_serve(struct nhm_socket *socket, struct nhm_counter *c, bool fla
 			nhm_reload(c, true);
 		else if (flagged)
 			nhm_check_stuck(socket, c, now);
-	} else if (!c->users && c->idx != NHM_CLOCK) {
-		/* perf is rescheduling the event, which will find the period over. */
+	} else if (!nhm_has_takers(c)) {
 		nhm_reload(c, false);
 	} else if (c->waiting ? nhm_may_sample(socket, now) : socket->departing_cpu < 0) {
 		nhm_take_sample(socket, c, now, batch);
@@ -199,7 +207,7 @@ int nhm_sample_overflows(struct nhm_socket *socket, struct pt_regs *regs, enum n
 	nhm_for_each_counter(c, socket) {
 		bool flagged = status & nhm_global_bit(c->idx);
 
-		if (c->pace && (flagged || cause == NHM_BY_TICK))
+		if (c->pace && (flagged || cause != NHM_BY_NMI))
 			overflows += nhm_serve(socket, c, flagged, cause, &batch);
 	}
 	nhm_socket_unlock(socket);

@@ -169,6 +169,21 @@ TEST(multiplexed_samplers_keep_their_periods)
 	}
 }
 
+/* Each turn is shorter than the timer's interval, and ends with a period over. */
+TEST(a_throttled_sampler_that_takes_turns_keeps_sampling)
+{
+	struct emu_event packet = { .event = 0x35, .umask = 4, .opcode = 0x1a };
+	struct sampler sampler = sampler_open("nhm_uncore/addr_opcode_match_local_rspfwds/", 1, 0);
+
+	file_write(RATE_LIMIT, "200");
+	event_open("nhm_uncore/addr_opcode_match_local_rspiwb/", 0);
+	emu_uncore_event_rate(0, packet, 100000);
+	sleep_ms(100);
+	sampler_tally(sampler, 0);
+	sleep_ms(500);
+	CHECK_RANGE(sampler_tally(sampler, 0).samples, 80, 105);
+}
+
 TEST(reads_from_any_cpu_never_go_back)
 {
 	struct sampler sampler = sampler_open(MISSES, 2000, designated(0));
