@@ -13,7 +13,8 @@
 
 #include "cmd/selftest.h"
 
-#define PERIOD_NS	(NSEC_PER_MSEC / 2)
+/* Not a round number, or overflows would fall together with the timer time after time. */
+#define PERIOD_NS	470000ULL
 #define PERIODS		60
 #define MIN_DELIVERED	(PERIODS * 3 / 4)
 
