@@ -66,7 +66,11 @@ static struct perf_event *socket_counter(const struct derived_family *family, un
 bool derived_named_read_socket(const struct derived_family *family,
 			       struct derived_reading *reading)
 {
+	int cpu = smp_processor_id();
 	unsigned int i;
+
+	if (derived_socket_of(cpu) != family->place)
+		return false;
 
 	for (i = 0; i < family->nr_inputs; i++, reading++) {
 		struct perf_event *counter = socket_counter(family, i);
@@ -75,7 +79,8 @@ bool derived_named_read_socket(const struct derived_family *family,
 		if (!counter || derived_operand_off(counter))
 			return false;
 		roams = derived_operand_roams(counter);
-		if (!roams && READ_ONCE(counter->cpu) != smp_processor_id())
+		if (roams ? !derived_operand_serves(counter, family->place) :
+			    READ_ONCE(counter->cpu) != cpu)
 			return false;
 
 		derived_operand_refresh(counter);
@@ -101,7 +106,7 @@ int derived_named_home(const struct derived_family *family)
 	for (i = 0; home >= 0 && i < family->nr_inputs; i++) {
 		struct perf_event *counter = socket_counter(family, i);
 
-		if (!counter || derived_operand_off(counter))
+		if (!derived_operand_serves(counter, family->place))
 			home = -ENODEV;
 		else if (!derived_operand_roams(counter))
 			home = home == nr_cpu_ids || home == counter->cpu ? counter->cpu : -EXDEV;

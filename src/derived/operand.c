@@ -10,7 +10,6 @@
 #include <linux/topology.h>
 
 #include "operand.h"
-#include "topology.h"
 
 #define EXCLUDE_USER	BIT(0)
 #define EXCLUDE_KERNEL	BIT(1)

@@ -5,6 +5,7 @@
 
 #include "compat.h"
 #include "formula.h"
+#include "topology.h"
 
 /* All that tells two hidden counters on one CPU apart. No padding. */
 struct derived_key {
@@ -22,6 +23,13 @@ int derived_operand_bind(enum derived_kind kind, struct derived_encoding *encodi
 static inline bool derived_operand_off(const struct perf_event *counter)
 {
 	return READ_ONCE(counter->state) < PERF_EVENT_STATE_INACTIVE;
+}
+
+/* When a socket goes offline, its PMU ends the counter or parks it elsewhere. */
+static inline bool derived_operand_serves(const struct perf_event *counter, int socket)
+{
+	return counter && !derived_operand_off(counter) &&
+	       derived_socket_of(READ_ONCE(counter->cpu)) == socket;
 }
 
 /* Does its PMU allow a read from any CPU of the socket? */

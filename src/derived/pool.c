@@ -5,8 +5,8 @@
  * carries them across suspend.
  *
  * Readers reach a counter with interrupts off and no lock. A counter leaves
- * its slot only when it is dead or has no users; they do not touch a dead one
- * beyond its state, and the core frees events after a grace period.
+ * its slot only when it is dead or has no users; they do not call the PMU of a
+ * dead one, and the core frees events after a grace period.
  */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
@@ -15,7 +15,6 @@
 #include <linux/workqueue.h>
 
 #include "pool.h"
-#include "topology.h"
 
 /*
  * Held while counters are created and released, which takes the hotplug lock
@@ -54,18 +53,15 @@ static bool is_wanted(struct derived_operand *operand, int place)
 static bool is_alive(struct derived_operand *operand, int place)
 {
 	struct perf_event *counter = slot_counter(per_cpu_ptr(operand->slots, place));
-	bool off;
+	bool alive;
 
-	if (!counter)
-		return false;
-	off = derived_operand_off(counter);
-	if (off && operand->key.kind == DERIVED_SOCKET) {
-		/* It is also off while it migrates. */
-		cpus_read_lock();
-		off = derived_operand_off(counter);
-		cpus_read_unlock();
-	}
-	return !off;
+	if (operand->key.kind == DERIVED_CPU)
+		return counter && !derived_operand_off(counter);
+
+	cpus_read_lock();	/* a counter is also off while it migrates */
+	alive = derived_operand_serves(counter, place);
+	cpus_read_unlock();
+	return alive;
 }
 
 static unsigned int cpu_of(struct derived_operand *operand, int place)

@@ -7,6 +7,10 @@
  * new one. So the events move twice: first to any CPU of the socket, and once
  * the old one is dead, on to the operands. In between they hold their step
  * open, and the operands' running counts bridge the move.
+ *
+ * When a socket's last CPU goes, its events are parked on another socket, where
+ * they stay enabled and do not run. Left to the core, their time would stop
+ * with their count, and a part of the run would pass for the whole.
  */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
@@ -87,7 +91,8 @@ static struct census take_census(unsigned int cpu)
 		census.occupied = true;
 		if (!(READ_ONCE(event->attach_state) & PERF_ATTACH_CONTEXT))
 			census.arriving = true;
-		if (census.home < 0 || census.home == nr_cpu_ids)
+		if (sum->family->place == derived_socket_of(cpu) &&
+		    (census.home < 0 || census.home == nr_cpu_ids))
 			census.home = derived_named_home(sum->family);
 	}
 	mutex_unlock(&residents_lock);
@@ -125,7 +130,7 @@ static long migrate_to(void *cpu)
 /* The second move takes all of a CPU's events, so prefer one that has none. */
 static int find_refuge(unsigned int leaving)
 {
-	int cpu, refuge = -1;
+	int cpu, refuge = cpumask_any_but(cpu_online_mask, leaving);
 
 	for_each_cpu(cpu, topology_core_cpumask(leaving)) {
 		if (cpu == leaving)
@@ -137,18 +142,6 @@ static int find_refuge(unsigned int leaving)
 	return refuge;
 }
 
-/* The core ends the events of a socket's last CPU. They only await close(). */
-static void abandon(unsigned int cpu)
-{
-	struct derived_sum *sum, *next;
-
-	mutex_lock(&residents_lock);
-	list_for_each_entry_safe(sum, next, &residents, residence.node)
-		if (sum->residence.event->cpu == cpu)
-			list_del_init(&sum->residence.node);
-	mutex_unlock(&residents_lock);
-}
-
 /* The first move. Runs on @cpu, as it goes offline. */
 void derived_socket_evacuate(unsigned int cpu)
 {
@@ -157,10 +150,8 @@ void derived_socket_evacuate(unsigned int cpu)
 	if (!wait_for_residents(cpu))
 		return;
 	refuge = find_refuge(cpu);
-	if (refuge >= 0)
+	if (refuge < nr_cpu_ids)
 		migrate_to(&refuge);
-	else
-		abandon(cpu);
 }
 
 /* The second move, for the socket of a CPU that has just come or gone. */
