@@ -76,4 +76,47 @@ static inline bool perf_attr_has_late_config(const struct perf_event_attr *attr)
 	return config;
 }
 
+/*
+ * perf_event_ctx_time() is the time up to which the core will next account an event.
+ * perf_ctx_stamp() is local_clock() at that time.
+ */
+#ifdef HAVE_PERF_TIME_CTX
+static inline u64 perf_event_ctx_time(const struct perf_event *event)
+{
+	const struct perf_time_ctx *total = &event->ctx->time;
+	const struct perf_time_ctx *guest = &event->ctx->timeguest;
+
+#ifdef CONFIG_CGROUP_PERF
+	if (event->cgrp) {
+		total = &per_cpu_ptr(event->cgrp->info, event->cpu)->time;
+		guest = &per_cpu_ptr(event->cgrp->info, event->cpu)->timeguest;
+	}
+#endif
+	return total->time - (event->attr.exclude_guest ? guest->time : 0);
+}
+
+static inline u64 perf_ctx_stamp(const struct perf_event_context *ctx)
+{
+	return ctx->time.stamp;
+}
+#else				/* before guest time was kept apart */
+static inline u64 perf_event_ctx_time(const struct perf_event *event)
+{
+#ifdef CONFIG_CGROUP_PERF
+	if (event->cgrp)
+		return per_cpu_ptr(event->cgrp->info, event->cpu)->time;
+#endif
+	return event->ctx->time;
+}
+
+static inline u64 perf_ctx_stamp(const struct perf_event_context *ctx)
+{
+	return ctx->timestamp;
+}
+#endif
+
+#ifndef HAVE_PMU_SCOPE		/* until 6.12 */
+#define PERF_EV_CAP_READ_SCOPE	0
+#endif
+
 #endif /* NHM_COMPAT_H */

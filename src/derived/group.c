@@ -93,15 +93,20 @@ int derived_group_init(struct perf_event *event)
 
 static bool read_member(struct perf_event *member, struct derived_reading *reading)
 {
+	bool ours = member->pmu == &derived_cpu_pmu.pmu;
+
 	if (derived_operand_off(member))
 		return false;
-	derived_operand_refresh(member);
+	if (!ours)
+		derived_operand_refresh(member);
+	else if (member->state == PERF_EVENT_STATE_ACTIVE && !derived_sum_refresh(member))
+		return false;
+
 	reading->id = member->id;
 	reading->count = local64_read(&member->count);
 	/* Unlike time enabled, this goes on while a member is disabled. */
 	reading->idle = member->tstamp - member->total_time_running;
-	reading->is_signed = member->pmu == &derived_cpu_pmu.pmu &&
-			     member->attr.config & DERIVED_CONFIG_SIGNED;
+	reading->is_signed = ours && member->attr.config & DERIVED_CONFIG_SIGNED;
 	return true;
 }
 

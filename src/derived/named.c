@@ -21,6 +21,7 @@ struct batch {
 };
 
 static DEFINE_PER_CPU(struct batch, batch);
+static DEFINE_PER_CPU(bool, reading_pool);
 
 void derived_batch_begin(void)
 {
@@ -35,7 +36,7 @@ void derived_batch_end(void)
 	__this_cpu_dec(batch.depth);
 }
 
-bool derived_named_read_cpu(const struct derived_family *family, struct derived_reading *reading)
+static bool read_cpu(const struct derived_family *family, struct derived_reading *reading)
 {
 	u64 number = __this_cpu_read(batch.depth) ? __this_cpu_read(batch.number) : 0;
 	unsigned int i;
@@ -63,8 +64,7 @@ static struct perf_event *socket_counter(const struct derived_family *family, un
 	return rcu_dereference_sched(slot->counter);
 }
 
-bool derived_named_read_socket(const struct derived_family *family,
-			       struct derived_reading *reading)
+static bool read_socket(const struct derived_family *family, struct derived_reading *reading)
 {
 	int cpu = smp_processor_id();
 	unsigned int i;
@@ -91,6 +91,25 @@ bool derived_named_read_socket(const struct derived_family *family,
 			reading->idle = counter->total_time_enabled - counter->total_time_running;
 	}
 	return true;
+}
+
+/*
+ * An operand whose read was interrupted is behind the others. If it is one to
+ * be subtracted, an NMI would publish too high a count, which cannot fall back.
+ */
+bool derived_named_read(const struct derived_family *family, struct derived_reading *reading)
+{
+	bool ok;
+
+	if (unlikely(__this_cpu_read(reading_pool)))
+		return false;
+	__this_cpu_write(reading_pool, true);
+	barrier();
+	ok = family->source == DERIVED_FROM_CPU ? read_cpu(family, reading) :
+						  read_socket(family, reading);
+	barrier();
+	__this_cpu_write(reading_pool, false);
+	return ok;
 }
 
 /*

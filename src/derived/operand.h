@@ -3,6 +3,8 @@
 #ifndef DERIVED_OPERAND_H
 #define DERIVED_OPERAND_H
 
+#include <linux/perf_event.h>
+
 #include "compat.h"
 #include "formula.h"
 #include "topology.h"

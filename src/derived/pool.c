@@ -290,7 +290,7 @@ static void pool_resume(void *data)
 	switch_counters(true);
 }
 
-DERIVED_SYSCORE(pool_syscore, pool_suspend, pool_resume);
+DEFINE_SYSCORE(pool_syscore, pool_suspend, pool_resume);
 
 void derived_pool_init(void)
 {
@@ -300,14 +300,14 @@ void derived_pool_init(void)
 		INIT_WORK(&per_cpu(cpu_repair, cpu).work, repair_cpu);
 		per_cpu(cpu_repair, cpu).cpu = cpu;
 	}
-	derived_register_syscore(&pool_syscore);
+	register_syscore(&pool_syscore);
 }
 
 void derived_pool_exit(void)
 {
 	unsigned int cpu;
 
-	derived_unregister_syscore(&pool_syscore);
+	unregister_syscore(&pool_syscore);
 	cancel_work_sync(&socket_repair);
 	for_each_possible_cpu(cpu)
 		cancel_work_sync(&per_cpu(cpu_repair, cpu).work);

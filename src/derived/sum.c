@@ -27,7 +27,7 @@
 /* The core books time before a read(2) or add(), but only after del(). */
 static u64 time_running(struct perf_event *event)
 {
-	return event->total_time_running + event_time(event) - event->tstamp;
+	return event->total_time_running + perf_event_ctx_time(event) - event->tstamp;
 }
 
 /* Running time since the mark: all that can be withdrawn without going back. */
@@ -111,13 +111,9 @@ static void publish(struct perf_event *event, struct derived_sum *sum, s64 step)
 
 static bool read_inputs(struct perf_event *event, struct derived_sum *sum)
 {
-	const struct derived_family *family = sum->family;
-
-	if (family->source == DERIVED_FROM_CPU)
-		return derived_named_read_cpu(family, sum->now);
-	if (family->source == DERIVED_FROM_SOCKET)
-		return derived_named_read_socket(family, sum->now);
-	return derived_group_read(event, family, sum->now);
+	if (sum->family->source == DERIVED_FROM_GROUP)
+		return derived_group_read(event, sum->family, sum->now);
+	return derived_named_read(sum->family, sum->now);
 }
 
 static void begin_step(struct derived_sum *sum, u64 clock)
@@ -251,10 +247,10 @@ void derived_sum_start(struct perf_event *event)
 	if (likely(read_inputs(event, sum))) {
 		if (group_was_reset(sum))
 			forget_deficit(sum);
-		begin_step(sum, ctx_stamp(event->ctx));
+		begin_step(sum, perf_ctx_stamp(event->ctx));
 	} else {
 		sum->based = false;
-		sum->since = ctx_stamp(event->ctx);
+		sum->since = perf_ctx_stamp(event->ctx);
 	}
 	set_guard(sum, false);
 }
@@ -265,7 +261,7 @@ void derived_sum_resume(struct perf_event *event)
 	struct derived_sum *sum = event->pmu_private;
 
 	sum->mark = event->total_time_running;
-	if (advance(event, sum, ctx_stamp(event->ctx))) {
+	if (advance(event, sum, perf_ctx_stamp(event->ctx))) {
 		settle_time(event, sum);
 		sum->debt = 0;	/* no time has passed for the event since del() */
 	}
@@ -278,21 +274,29 @@ void derived_sum_stop(struct perf_event *event, int flags)
 	struct derived_sum *sum = event->pmu_private;
 
 	set_guard(sum, true);
-	if (advance(event, sum, ctx_stamp(event->ctx)) && unlikely(sum->debt))
+	if (advance(event, sum, perf_ctx_stamp(event->ctx)) && unlikely(sum->debt))
 		settle_time(event, sum);
 }
 
-/* A read that interrupts an update leaves the count as it is. */
-void derived_sum_read(struct perf_event *event)
+/* Returns false if the count had to be left as it was: in a nested read, for one. */
+bool derived_sum_refresh(struct perf_event *event)
 {
 	struct derived_sum *sum = event->pmu_private;
+	bool fresh;
 
 	if (READ_ONCE(sum->guard))
-		return;
+		return false;
 	set_guard(sum, true);
-	if (advance(event, sum, local_clock()))
+	fresh = advance(event, sum, local_clock());
+	if (fresh)
 		settle_time(event, sum);
 	set_guard(sum, false);
+	return fresh;
+}
+
+void derived_sum_read(struct perf_event *event)
+{
+	derived_sum_refresh(event);
 }
 
 /*
@@ -307,6 +311,8 @@ int derived_sum_check(struct perf_event *event)
 {
 	if (is_sampling_event(event) || has_branch_stack(event))
 		return derived_refuse(-EOPNOTSUPP, "a derived event cannot sample");
+	if (perf_attr_has_late_config(&event->attr))
+		return derived_refuse(-EINVAL, "undefined config word");
 	/* The core would swap counts and times between tasks behind our back. */
 	if (event->attr.inherit_stat)
 		return derived_refuse(-EOPNOTSUPP, "a derived event cannot have inherit_stat");

@@ -103,15 +103,14 @@ int derived_sum_inherit(struct perf_event *event);
 void derived_sum_start(struct perf_event *event);
 void derived_sum_resume(struct perf_event *event);
 void derived_sum_stop(struct perf_event *event, int flags);
+bool derived_sum_refresh(struct perf_event *event);
 void derived_sum_read(struct perf_event *event);
 void derived_sum_nop(struct perf_event *event, int flags);
 
 /* named.c */
 int derived_named_init(struct perf_event *event, struct derived_pmu *pmu, int place);
 void derived_named_destroy(struct perf_event *event);
-bool derived_named_read_cpu(const struct derived_family *family, struct derived_reading *reading);
-bool derived_named_read_socket(const struct derived_family *family,
-			       struct derived_reading *reading);
+bool derived_named_read(const struct derived_family *family, struct derived_reading *reading);
 int derived_named_home(const struct derived_family *family);
 void derived_batch_begin(void);
 void derived_batch_end(void);
