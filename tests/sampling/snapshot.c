@@ -90,13 +90,10 @@ TEST(a_cpu_with_interrupts_off_is_sampled)
 
 TEST(snapshots_beside_cycles_leave_no_unknown_nmi)
 {
-	struct perf_event_attr attr = sampling_attr(TICK, 500000);
-	struct sampler cycles = sampler_open("cpu/event=0x3c/", 200000, 1), tick;
+	struct sampler tick = sampler_open(TICK, 500000, 1);
+	struct sampler cycles = sampler_open("cpu/event=0x3c/", 200000, 1);
 
-	attr.disabled = 1;
-	tick = sampler_open_attr(&attr, 1);
 	cpu_pin(1);
-	event_enable(tick.fd);
 	for (int round = 0; round < 500; round++)
 		usleep(round % 50);
 	event_disable(tick.fd);

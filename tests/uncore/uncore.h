@@ -105,11 +105,18 @@ static inline struct perf_event_attr sampling_attr(const char *event, u64 period
 	return attr;
 }
 
-static inline struct sampler sampler_open_attr(struct perf_event_attr *attr, int cpu)
+/* The event starts only once its samples have somewhere to go. */
+static inline struct sampler sampler_open_attr(const struct perf_event_attr *attr, int cpu)
 {
-	int fd = event_open_attr(attr, -1, cpu, -1);
+	struct perf_event_attr disabled = *attr;
+	struct sampler sampler;
 
-	return (struct sampler) { .fd = fd, .ring = ring_open(fd, attr, 64) };
+	disabled.disabled = 1;
+	sampler.fd = event_open_attr(&disabled, -1, cpu, -1);
+	sampler.ring = ring_open(sampler.fd, attr, 64);
+	if (!attr->disabled)
+		event_enable(sampler.fd);
+	return sampler;
 }
 
 static inline struct sampler sampler_open(const char *event, u64 period, int cpu)
