@@ -1,0 +1,38 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# The core events behind the built-in metrics, against perf's own event files.
+#
+# machines: nehalem clarkdale sandybridge skylake-smt zen4 zen5
+
+# shellcheck source=tests/lib/test.sh
+. /tests/lib/test.sh
+
+# op_uops_issued_any is perf's uops_issued.any.
+vendor_name() {
+	local units='cpu_clk_unhalted|uops_issued|uops_retired|resource_stalls|int_misc'
+
+	units+='|idq_uops_not_delivered|de_src_op_disp|de_no_dispatch_per_slot'
+	sed -E "s/^op_//; s/^($units)_/\\1./; s/\\.thread/.thread_p/" <<<"$1"
+}
+
+test_operands_match_the_vendors_events() {
+	local file name config formula term known=' '
+
+	for file in "$PMU_DIR"/derived/events/op_*; do
+		[[ $(<"$file") == *pmu=4* ]] || continue
+		name=$(vendor_name "${file##*/}")
+		perf stat -vv -e "$name" true 2>attr || skip "this perf does not know $name here"
+		config=$(awk '$1 == "config" { print $2; exit }' attr)
+		check_eq "$name $(<"$file")" "$name operand=1,pmu=4,event=$config"
+		known+="4:$config "
+	done
+
+	for file in "$PMU_DIR"/derived/formulas/*; do
+		read -ra formula <"$file"
+		for term in "${formula[@]:3}"; do
+			check_match "$known" " ${term#*:} "
+		done
+	done
+}
+
+run_tests "$@"

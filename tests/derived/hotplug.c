@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Both PMUs while CPUs and sockets come and go, and across suspend.
+ *
+ * machines: nehalem
+ */
+#include "metrics.h"
+
+#define MEM_BYTES	"derived_socket/mem_bytes/"
+
+static void cycle_cpu(int cpu)
+{
+	cpu_set_online(cpu, false);
+	cpu_set_online(cpu, true);
+}
+
+TEST(a_task_counts_on_a_cpu_that_came_back)
+{
+	int fd = open_family(WASTED);
+
+	cpu_pin(0);
+	for (int round = 1; round <= 3; round++) {
+		cycle_cpu(1);
+		sleep_ms(100);
+		child_uops(1, 100, 40);
+		CHECK_WHOLE(fd, 60 * round);
+		CHECK_EQ(core_counters_in_use(1), 2);
+	}
+}
+
+TEST(a_cpus_event_ends_with_it_and_a_new_one_works)
+{
+	int old = event_open(WASTED, 1), fresh;
+
+	child_uops(1, 10, 0);
+	cycle_cpu(1);
+	fresh = event_open(WASTED, 1);
+	child_uops(1, 500, 0);
+	CHECK_EQ(event_read(old), 10);
+	CHECK_WHOLE(fresh, 500);
+}
+
+TEST(a_socket_counts_on_while_its_cpus_take_turns)
+{
+	struct perf_event_attr attr = event_attr(MEM_BYTES);
+	int fd = event_open_socket(MEM_BYTES, 1), paused = event_open_socket(MEM_BYTES, 1), unused;
+	u64 enabled;
+
+	attr.disabled = 1;
+	unused = event_open_attr(&attr, -1, 2, -1);
+	dram(1, 1, 0);
+	event_disable(paused);
+	enabled = event_read_times(paused).enabled;
+
+	for (int round = 1; round <= 6; round++) {
+		int cpu = pmu_cpu("nhm_uncore", 1);
+
+		context("round %d", round);
+		dram(1, 3, 0);
+		cpu_set_online(cpu, false);
+		CHECK_EQ(pmu_cpu("derived_socket", 1), cpu ^ 1);
+		dram(1, 0, 4);
+		CHECK_WHOLE(fd, 64 * (10 * round - 2));
+		cpu_set_online(cpu, true);
+		dram(1, 3, 0);
+	}
+	CHECK_WHOLE(fd, 64 * 61);
+	CHECK_WHOLE(paused, 64);
+	CHECK_EQ(event_read_times(paused).enabled, enabled);
+	CHECK_EQ(event_read_times(unused).enabled, 0);
+
+	event_enable(paused);
+	event_enable(unused);
+	dram(1, 1, 1);
+	CHECK_WHOLE(paused, 64 * 3);
+	CHECK_WHOLE(unused, 64 * 2);
+}
+
+TEST(a_socket_that_left_shows_as_not_running_and_new_events_work)
+{
+	int old = event_open_socket(MEM_BYTES, 1), other = event_open_socket(MEM_BYTES, 0), fresh;
+
+	dram(1, 10, 0);
+	cpu_set_online(2, false);
+	cpu_set_online(3, false);
+	CHECK_STR(file_read(DERIVED_SOCKET "/cpumask"), "0");
+	CHECK_EQ(try_open(MEM_BYTES, -1, 2), -ENODEV);
+	sleep_ms(500);
+	cpu_set_online(3, true);
+	cpu_set_online(2, true);
+	CHECK_STR(file_read(DERIVED_SOCKET "/cpumask"), "0,3");
+
+	fresh = event_open_socket(MEM_BYTES, 1);
+	dram(0, 1, 0);
+	dram(1, 7, 0);
+	CHECK_WHOLE(fresh, 64 * 7);
+	CHECK_WHOLE(other, 64);
+	CHECK_MISSING(old, 64 * 10, 500, 10000);
+}
+
+static void check_exact_or_marked(int fd, u64 want, int *exact)
+{
+	struct event_count count = event_read_times(fd);
+
+	CHECK(count.enabled);
+	if (count.running == count.enabled)
+		CHECK_EQ(count.value, want);
+	else
+		CHECK_RANGE(count.value, 0, want);
+	*exact += count.value == want;
+}
+
+/* Returns how many of its two events were exact. */
+static int open_and_count(void)
+{
+	struct perf_event_attr attr = event_attr(MEM_BYTES);
+	int socket, task = open_task(WASTED), exact = 0;
+
+	attr.disabled = 1;
+	do {
+		socket = perf_open(&attr, -1, 2 + random_below(2), -1, 0);
+	} while (socket == -ENODEV);
+	CHECK_RANGE(socket, 0, 1000);
+
+	dram(1, 1000, 0);
+	sleep_ms(random_below(20));
+	event_enable(socket);
+	dram(1, 2, 1);
+	uops(9, 4);
+	sleep_ms(random_below(20));
+	event_disable(socket);
+	dram(1, 1000, 0);
+	sleep_ms(random_below(20));
+
+	check_exact_or_marked(socket, 64 * 3, &exact);
+	check_exact_or_marked(task, 5, &exact);
+	close(socket);
+	close(task);
+	return exact;
+}
+
+TEST(opening_during_hotplug)
+{
+	int rounds = 0, exact = 0, status;
+	pid_t plugger = fork_child();
+
+	cpu_pin(!plugger);
+	if (!plugger) {
+		for (int i = test_variable("ROUNDS", 16); i; i--) {
+			cycle_cpu(pmu_cpu("nhm_uncore", 1));
+			sleep_ms(30);
+		}
+		_exit(0);
+	}
+	while (!MUST(waitpid(plugger, &status, WNOHANG))) {
+		context("round %d", rounds++);
+		exact += open_and_count();
+	}
+	printf("%d of %d exact\n", exact, 2 * rounds);
+	CHECK_EQ(status, 0);
+	CHECK_RANGE(exact, rounds + 1, 2 * rounds);
+	CHECK_EQ(uncore_counters_in_use(1), 0);
+}
+
+TEST(suspend)
+{
+	int task = open_family(WASTED), cpu = event_open("derived/td_slots/", 0);
+	int boot = event_open_socket(MEM_BYTES, 0), other = event_open_socket(MEM_BYTES, 1);
+
+	emu_cpu_set(EMU_ALL, EMU_CYCLES_HZ, 0);
+	event_reset(cpu, 0);
+	cpu_pin(0);
+	uops(1000, 0);
+	emu_core(EMU_INTEL_CYCLES, 1000, EMU_USER);
+	dram(0, 1000, 0);
+	dram(1, 1000, 0);
+
+	suspend_to_ram();
+	sleep_ms(100);
+	child_uops(0, 250, 0);
+	child_uops(3, 250, 0);
+	emu_core(EMU_INTEL_CYCLES, 500, EMU_USER);
+	dram(0, 500, 0);
+	dram(1, 500, 0);
+
+	CHECK_EQ(event_read(task), 1500);
+	CHECK_WHOLE(cpu, 4 * 1500);
+	CHECK_EQ(event_read(boot), 64 * 1500);
+	CHECK_MISSING(other, 64 * 1000, 100, 60000);
+}
