@@ -202,6 +202,14 @@ void derived_pool_put(struct derived_operand *operand, int place)
 	mutex_unlock(&pool_lock);
 }
 
+/* Events that counted one CPU ended with it, though they may still be open. */
+static bool needs_repair(struct derived_operand *operand, enum derived_kind kind, int place)
+{
+	if (operand->key.kind != kind)
+		return false;
+	return kind == DERIVED_CPU ? operand->users_everywhere : is_wanted(operand, place);
+}
+
 /* What cannot be repaired shows as time not running in the metrics. */
 static void repair_place(enum derived_kind kind, int place)
 {
@@ -209,7 +217,7 @@ static void repair_place(enum derived_kind kind, int place)
 
 	mutex_lock(&pool_lock);
 	list_for_each_entry(operand, &pool, node)
-		if (operand->key.kind == kind && is_wanted(operand, place))
+		if (needs_repair(operand, kind, place))
 			fill(operand, place);
 	mutex_unlock(&pool_lock);
 }

@@ -179,15 +179,15 @@ TEST(socket_metrics)
 
 static void check_described(const char *directory)
 {
-	static const char described[] = " "
-#define DERIVED_DESCRIPTION(name, description) #name " "
+	static const char described[] = "\n"
+#define DERIVED_DESCRIPTION(name, description) #name ": " description "\n"
 #include "derived/descriptions.h"
 	;
 	struct dirent **entries;
 
 	for (int i = MUST(scandir(directory, &entries, NULL, NULL)) - 1; i >= 0; i--)
 		if (!strchr(entries[i]->d_name, '.'))
-			CHECK_CONTAINS(described, text(" %s ", entries[i]->d_name));
+			CHECK_CONTAINS(described, text("\n%s: ", entries[i]->d_name));
 }
 
 TEST(every_name_has_a_description)

@@ -173,9 +173,8 @@ static size_t mangled_line(char *line)
 
 static void check_round_trip(const char *line)
 {
-	char name[64], *formula;
+	char *name = strtok(strdup(line), " \t\r\n"), *formula;
 
-	CHECK_EQ(sscanf(line, "%63s", name), 1);
 	for (char *c = name; *c; c++)
 		*c = tolower(*c);
 	formula = file_read(DERIVED "/formulas/%s", name);

@@ -40,6 +40,42 @@ TEST(a_cpus_event_ends_with_it_and_a_new_one_works)
 	CHECK_WHOLE(fresh, 500);
 }
 
+TEST(an_ended_event_takes_no_counter_when_its_cpu_returns)
+{
+	event_open(WASTED, 1);
+	cycle_cpu(1);
+	sleep_ms(100);
+	CHECK_EQ(core_counters_in_use(1), 0);
+}
+
+TEST(a_task_freezes_where_an_operand_does_not_come_back)
+{
+	int fd;
+
+	module_load("fake_uncore");
+	define("m 1 x 1:4:0x10e -1:%d:0", pmu_type("fake_cpu"));
+	cpu_pin(0);
+	fd = open_task("derived/m/");
+	uops(10, 0);
+	file_write("/sys/module/fake_uncore/parameters/refuse", "1");
+	cycle_cpu(1);
+
+	cpu_pin(1);
+	uops(5000, 0);
+	spin_us(20000);
+	CHECK_MISSING(fd, 10, 19, 60);
+	cpu_pin(0);
+	uops(1, 0);
+	CHECK_MISSING(fd, 11, 19, 60);
+
+	/* The next open tries again, for everyone. */
+	file_write("/sys/module/fake_uncore/parameters/refuse", "0");
+	open_task("derived/m/");
+	cpu_pin(1);
+	uops(100, 0);
+	CHECK_MISSING(fd, 111, 19, 60);
+}
+
 TEST(a_socket_counts_on_while_its_cpus_take_turns)
 {
 	struct perf_event_attr attr = event_attr(MEM_BYTES);

@@ -82,11 +82,7 @@ TEST(an_nmi_during_a_read_loses_nothing)
 
 static int bpf(int command, union bpf_attr *attr)
 {
-	int ret = syscall(SYS_bpf, command, attr, sizeof(*attr));
-
-	if (ret < 0 && errno == ENOSYS)
-		skip("this kernel has no bpf()");
-	return MUST(ret);
+	return MUST(syscall(SYS_bpf, command, attr, sizeof(*attr)));
 }
 
 /* Returns the low half of what bpf_perf_event_read() gives on this CPU. */
@@ -128,6 +124,8 @@ TEST(a_bpf_program_reads_every_kind)
 {
 	int cpu = pmu_cpu("nhm_uncore", 1), fds[4];
 
+	if (!file_exists("/proc/sys/kernel/unprivileged_bpf_disabled"))
+		skip("this kernel has no bpf()");
 	cpu_pin(cpu);
 	fds[0] = open_task(WASTED);
 	fds[1] = event_open(WASTED, cpu);

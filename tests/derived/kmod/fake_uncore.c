@@ -7,6 +7,7 @@
  *	fake_core	has an instance for each core
  *	fake_scope	leaves the socket to pmu->scope, where kernels have that
  *
+ * fake_cpu is not an uncore PMU, but one that can refuse events at will.
  * With reverse=1 they register in the other order, and so swap their types.
  */
 #include <linux/module.h>
@@ -18,6 +19,9 @@ module_param_array(totals, ulong, NULL, 0644);
 static bool reverse;
 module_param(reverse, bool, 0444);
 
+static bool refuse;
+module_param(refuse, bool, 0644);
+
 static u64 total_of(struct perf_event *event)
 {
 	return READ_ONCE(totals[topology_physical_package_id(event->cpu)]);
@@ -27,7 +31,7 @@ static int fake_init(struct perf_event *event)
 {
 	if (event->attr.type != event->pmu->type)
 		return -ENOENT;
-	if (event->cpu < 0)
+	if (event->cpu < 0 || refuse)
 		return -EINVAL;
 	if (!strcmp(event->pmu->name, "fake_last"))
 		event->cpu = cpumask_last(topology_core_cpumask(event->cpu));
@@ -59,6 +63,7 @@ static int fake_add(struct perf_event *event, int flags)
 
 static struct pmu pmus[] = {
 	{ .name = "fake_last" },
+	{ .name = "fake_cpu", .task_ctx_nr = perf_sw_context },
 #ifdef PERF_EV_CAP_READ_SCOPE
 	{ .name = "fake_core", .scope = PERF_PMU_SCOPE_CORE },
 	{ .name = "fake_scope", .scope = PERF_PMU_SCOPE_PKG },
@@ -86,7 +91,7 @@ static int __init fake_uncore_init(void)
 		struct pmu *pmu = nth_pmu(i);
 
 		pmu->module = THIS_MODULE;
-		pmu->task_ctx_nr = perf_invalid_context;
+		pmu->task_ctx_nr = pmu->task_ctx_nr ?: perf_invalid_context;
 		pmu->event_init = fake_init;
 		pmu->add = fake_add;
 		pmu->del = fake_stop;
