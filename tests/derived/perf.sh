@@ -63,7 +63,9 @@ test_record_reads_both_spellings_in_samples() {
 
 	perf record -q -o data -c 100 -e "{derived/operand,pmu=4,event=0xc4/,$members}:S" \
 		taskset -c 1 emu core 0x10e 10 0x2c2 7 0xc4 100 0x10e 20 0x2c2 1 0xc4 100
-	check_eq "$(perf script -i data -F period | xargs)" '100 10 30 7 100 20 60 1'
+	# The raw dump, because the perf script of 5.10 garbles events of dynamic PMUs.
+	check_eq "$(perf script -i data -D | sed -nE 's/^\.+ id .*, value ([0-9a-f]+).*/0x\1/p' |
+		xargs printf '%d ')" '100 10 30 7 200 30 90 8 '
 }
 
 run_tests "$@"
