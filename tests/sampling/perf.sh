@@ -17,8 +17,8 @@ test_record_gets_every_period_on_the_designated_cpus() {
 	echo 1000000 >/sys/module/nhm_uncore/parameters/max_sample_rate
 	record -vv -a -g -e nhm_uncore/l3_miss_any/ -c 100000 -- \
 		sh -c 'sleep 0.1; emu uncore 0 9 3 30000000; emu uncore 1 9 3 5000000'
-	check_eq "$(perf script -i perf.data -G -F cpu | sort | uniq -c | xargs)" \
-		'300 [000] 50 [002]'
+	check_eq "$(perf report -i perf.data --stdio -q --no-children -g none -F sample,cpu |
+		sort -rn | xargs)" '300 000 50 002'
 	# A refusal of exclude_guest would have made perf drop features.
 	check_fails grep -E 'switching off (mmap2|clockid|exclude_guest)' record.log
 }
