@@ -12,7 +12,8 @@ struct nhm_alias {
 	u8 models;
 };
 
-#define NHM_EVENT(name, event, umask, models, extra, description) \
+/* The descriptions are for the nhm-uncore command. */
+#define NHM_EVENT(name, event, umask, models, extra, ...) \
 	{ #name, extra, event, umask, NHM_MODELS_##models },
 
 static const struct nhm_alias nhm_aliases[] = {

@@ -10,19 +10,6 @@
 /* Users may pass any byte address; the register has no room for bits 2:0. */
 #define NHM_TERM_ADDR	(NHM_MATCH_ADDR | GENMASK_ULL(2, 0))
 
-/* Name, attribute word and bits: the source of format/ and of the bit check. */
-#define NHM_TERMS(term)					\
-	term(event,	0, NHM_SEL_EVENT)		\
-	term(umask,	0, NHM_SEL_UMASK)		\
-	term(occ_reset,	0, NHM_SEL_OCC_CTR_RST)		\
-	term(edge,	0, NHM_SEL_EDGE)		\
-	term(inv,	0, NHM_SEL_INV)			\
-	term(cmask,	0, NHM_SEL_CMASK)		\
-	term(addr,	1, NHM_TERM_ADDR)		\
-	term(opcode,	1, NHM_MATCH_OPCODE)		\
-	term(match,	1, NHM_MATCH_MODE)		\
-	term(mesf,	2, NHM_MESF_TO_S | NHM_MESF_TO_I)
-
 struct nhm_term {
 	struct device_attribute attr;
 	unsigned int word;
@@ -38,14 +25,27 @@ static ssize_t nhm_term_show(struct device *dev, struct device_attribute *attr, 
 	return sysfs_emit(buf, "%s:%*pbl\n", words[term->word], BITS_PER_LONG, &mask);
 }
 
-#define NHM_TERM_ATTR(_name, _word, _mask)				\
-	(&(struct nhm_term) {						\
+#define NHM_TERM(_name, _word, _mask)					\
+	(&((struct nhm_term[]) { {					\
 		.attr = __ATTR(_name, 0444, nhm_term_show, NULL),	\
 		.word = _word,						\
 		.mask = _mask,						\
-	}.attr.attr),
+	} })[0].attr.attr)
 
-static struct attribute *nhm_term_attrs[] = { NHM_TERMS(NHM_TERM_ATTR) NULL };
+/* The source of format/, and of the check for undefined bits. */
+static struct attribute *nhm_term_attrs[] = {
+	NHM_TERM(event,		0, NHM_SEL_EVENT),
+	NHM_TERM(umask,		0, NHM_SEL_UMASK),
+	NHM_TERM(occ_reset,	0, NHM_SEL_OCC_CTR_RST),
+	NHM_TERM(edge,		0, NHM_SEL_EDGE),
+	NHM_TERM(inv,		0, NHM_SEL_INV),
+	NHM_TERM(cmask,		0, NHM_SEL_CMASK),
+	NHM_TERM(addr,		1, NHM_TERM_ADDR),
+	NHM_TERM(opcode,	1, NHM_MATCH_OPCODE),
+	NHM_TERM(match,		1, NHM_MATCH_MODE),
+	NHM_TERM(mesf,		2, NHM_MESF_TO_S | NHM_MESF_TO_I),
+	NULL
+};
 
 const struct attribute_group nhm_format_group = {
 	.name = "format",

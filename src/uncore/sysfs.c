@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The nhm_uncore PMU's own files in sysfs. docs/events.md lists them. */
+/* The nhm_uncore PMU's own files in sysfs. */
 #include "internal.h"
 
 static ssize_t cpumask_show(struct device *dev, struct device_attribute *attr, char *buf)
@@ -12,6 +12,11 @@ static ssize_t cpumask_show(struct device *dev, struct device_attribute *attr, c
 	return len;
 }
 static DEVICE_ATTR_RO(cpumask);
+
+static ssize_t designated_cpu_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	return cpumask_show(dev, attr, buf);
+}
 
 static ssize_t designated_cpu_store(struct device *dev, struct device_attribute *attr,
 				    const char *buf, size_t count)
@@ -27,7 +32,7 @@ static ssize_t designated_cpu_store(struct device *dev, struct device_attribute 
 	mutex_unlock(&nhm_mutex);
 	return err ?: count;
 }
-static DEVICE_ATTR(designated_cpu, 0644, cpumask_show, designated_cpu_store);
+static DEVICE_ATTR_RW(designated_cpu);
 
 struct nhm_page {
 	char *buf;

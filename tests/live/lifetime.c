@@ -11,7 +11,7 @@
 
 TEST(unloading_is_refused_while_anything_is_open)
 {
-	const char *sampled[] = { MISSES, TICK };
+	static const char *const sampled[] = { MISSES, TICK };
 	int fd = event_open_socket(MISSES, 0);
 
 	CHECK_EQ(module_try_unload("nhm_uncore"), -EWOULDBLOCK);

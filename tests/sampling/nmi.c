@@ -138,7 +138,7 @@ static void mask_lvtpc(void)
 TEST(a_dropped_pmi)
 {
 	check_recovers(drop_a_pmi);
-	CHECK_EQ(sampling_stats(0).recovered, 1);
+	CHECK_EQ(stats_of(0).recovered, 1);
 }
 
 TEST(cleared_routing)

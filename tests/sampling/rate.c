@@ -74,7 +74,7 @@ TEST(period_one_is_throttled_and_keeps_sampling)
 	file_write(RATE_LIMIT, "500");
 	CHECK_RANGE(measure(sampler, 500), 480, 520);
 
-	CHECK(sampling_stats(1).throttled > 50);
+	CHECK(stats_of(1).throttled > 50);
 	CHECK(klog_count("socket 1: sampling is throttled.*max_sample_rate"));
 	u64 made = emu_uncore_rate(1, 0x09, 0x03, 0);
 

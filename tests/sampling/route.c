@@ -14,12 +14,12 @@ static void check_reaches(int cpu)
 	int socket = cpu_socket(cpu);
 	struct nmi_counts before = nmi_counts();
 	struct sampler sampler = sampler_open(MISSES, 100, cpu);
-	u64 delivered = sampling_stats(socket).delivered;
+	u64 delivered = stats_of(socket).delivered;
 
 	CHECK_EQ(__builtin_popcountll(emu_peek(socket, MSR_UNC_GLOBAL_CTRL) & ROUTING_BITS), 1);
 	make_misses(socket, 100 * 20);
 	CHECK_EQ(sampler_tally(sampler, cpu).samples, 20);
-	CHECK_RANGE(sampling_stats(socket).delivered - delivered, 19, 20);
+	CHECK_RANGE(stats_of(socket).delivered - delivered, 19, 20);
 	check_only_interrupted(cpu, before);
 	sampler_close(sampler);
 }

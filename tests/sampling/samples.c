@@ -37,7 +37,7 @@ TEST(the_clock_samples_alone)
 	sampler = sampler_open(CLOCK, 5000, designated(0));
 	emu_ticks(0, 5000 * 100);
 	CHECK_EQ(sampler_tally(sampler, designated(0)).samples, 100);
-	CHECK_EQ(sampling_stats(0).recovered, 0);
+	CHECK_EQ(stats_of(0).recovered, 0);
 
 	sampler_close(sampler);
 	check_idle();

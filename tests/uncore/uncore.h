@@ -159,7 +159,7 @@ struct sampling_stats {
 	u64 delivered, recovered, throttled;
 };
 
-static inline struct sampling_stats sampling_stats(int socket)
+static inline struct sampling_stats stats_of(int socket)
 {
 	char *rest = file_read(UNCORE_DIR "/sampling_stats"), *line;
 	struct sampling_stats stats;

@@ -2,7 +2,7 @@
 /* pinned_loops MS: CPUs 0 to 3 each spin that long, in a function named after them. */
 #include "test.h"
 
-static inline __attribute__((always_inline)) void spin_until(u64 deadline)
+static __always_inline void spin_until(u64 deadline)
 {
 	while (now_ns() < deadline) {
 		for (int i = 0; i < 20000; i++)
