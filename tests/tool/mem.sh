@@ -60,6 +60,7 @@ test_rates_and_channels() {
 	near "$(cells total 1 READ_MB)" 192
 	check_eq "$(cells total 1 CH2_READ CH0_WRITE CH1_WRITE)" '0.0 0.0 0.0'
 	says '^~ '
+	check_eq "$(awk '!/^[~n]/ { print length }' <<<"$said" | sort -u | wc -l)" 1
 }
 
 test_what_was_not_counted_is_missing() {
@@ -79,6 +80,14 @@ test_what_was_not_counted_is_missing() {
 	exits 0 nhm-uncore stat -f prometheus -e l3_miss_any -- true
 	never_says '_total.*socket="0"'
 	shows 'nhm_uncore_counted_ratio{event="l3_miss_any",socket="0",unit="events"} 0'
+}
+
+# As on a CPU without this uncore, where the two metrics would be the user's own.
+test_metrics_stand_in_for_the_uncore() {
+	mkdir pmus
+	ln -s /sys/devices/derived_socket pmus
+	exits 0 unshare -m sh -c "mount --bind pmus $PMU_DIR; nhm-uncore mem -- sh -c '$BURST'"
+	check_eq "$(cells total 1 READ_MB WRITE_MB REMOTE%)" '192.0 0.0 n/a'
 }
 
 test_interrupt_prints_totals() {

@@ -162,7 +162,7 @@ static void draw_frame(struct mem_view *view, const struct traffic *traffic, siz
 			view->peak = MAX(MAX(view->peak, MIN_PEAK), rate(traffic[i].bytes[way]));
 
 	fprintf(out, "%s %.1f s; a full bar is %.0f MB/s\n\n",
-		span == SPAN_TOTAL ? "Memory traffic in all of" : "Memory traffic after", seconds,
+		span == SPAN_TOTAL ? "Mean memory traffic over" : "Memory traffic at", seconds,
 		view->peak / MB);
 	show_rates(view, traffic, nr);
 	fputc('\n', out);

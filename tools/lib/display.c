@@ -61,7 +61,10 @@ struct libscols_table *table_new(const struct display *display)
 struct libscols_column *table_column(struct libscols_table *table, const char *title, int width,
 				     int flags)
 {
-	return must(scols_table_new_column(table, title, width, flags));
+	/* The library may ignore a width hint, but never makes a column narrower than its title. */
+	char *padded __free(text) = format("%*s", flags & SCOLS_FL_RIGHT ? width : -width, title);
+
+	return must(scols_table_new_column(table, padded, width, flags));
 }
 
 struct libscols_line *table_line(struct libscols_table *table, struct libscols_line *parent)

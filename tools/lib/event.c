@@ -66,8 +66,8 @@ static int apply_label(char *value, char **label, struct problem *problem)
 		value[length - 1] = '\0';
 		value++;
 	}
-	if (!*value || mbstowcs(NULL, value, 0) == (size_t)-1)
-		return fail_at(problem, 0, "name= needs text that is valid in this locale");
+	if (!*value || value[utf8_length(value)])
+		return fail_at(problem, 0, "name= needs some text, in UTF-8");
 	free(*label);
 	*label = must(strdup(value));
 	return 0;

@@ -82,6 +82,13 @@ static int compile_scale(struct compiler *compiler, const char *text)
 	return 0;
 }
 
+static int check_description(struct compiler *compiler, const char *text)
+{
+	size_t valid = utf8_length(text);
+
+	return text[valid] ? fail_at(&compiler->problem, valid, "this is not UTF-8") : 0;
+}
+
 static struct formula *add_operand(struct compiler *compiler, const struct expr_term *term)
 {
 	struct operand *operand = append(compiler->operand, compiler->nr_operands);
@@ -190,6 +197,7 @@ static int compile(struct compiler *compiler)
 		{ FIELD_NAME, compile_name },
 		{ FIELD_UNIT, compile_unit },
 		{ FIELD_SCALE, compile_scale },
+		{ FIELD_DESCRIPTION, check_description },
 		{ FIELD_EXPR, compile_expr },
 	};
 	const struct metric *metric = compiler->metric;

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <dirent.h>
 #include <fcntl.h>
+#include <iconv.h>
 #include <stdarg.h>
 #include <sys/param.h>
 #include <sys/stat.h>
@@ -193,6 +194,18 @@ char *trim(char *text)
 	while (length && isspace((unsigned char)text[length - 1]))
 		text[--length] = '\0';
 	return text;
+}
+
+size_t utf8_length(const char *text)
+{
+	size_t left = strlen(text), room = left * sizeof(wchar_t);
+	iconv_t decoder = iconv_open("WCHAR_T", "UTF-8");
+	char *wide = must(malloc(room + 1)), *out = wide, *in = (char *)text;
+
+	iconv(decoder, &in, &left, &out, &room);
+	iconv_close(decoder);
+	free(wide);
+	return in - text;
 }
 
 bool parse_u64(const char *text, uint64_t *value)

@@ -64,6 +64,9 @@ int replace_file(const char *path, const char *text);
 
 char *trim(char *text);
 
+/* How many bytes at the start of @text are UTF-8, which JSON and Prometheus demand. */
+size_t utf8_length(const char *text);
+
 /* All of @text, as decimal or as hexadecimal after 0x. */
 bool parse_u64(const char *text, uint64_t *value);
 
