@@ -104,13 +104,12 @@ struct nhm_socket {
 struct nhm_event {
 	struct perf_event *event;
 	struct nhm_socket *socket;
-	struct list_head open_node;	/* [M] in nhm_events, read under RCU */
+	struct list_head open_node;	/* [M] in nhm_events */
 	struct nhm_config config;
 	struct nhm_pace *pace;		/* NULL, &own_pace or the socket's clock */
 	bool snapshot;
 	bool orphan;			/* [M] and [L]: its socket went offline */
-	bool stranded;			/* [M] it could not be migrated */
-	bool disguised;			/* see migrate.c */
+	bool disguised;			/* perf's context lock; see migrate.c */
 	bool leader_disguised;
 
 	/* [L] */
@@ -135,8 +134,6 @@ struct nhm_event {
 	bool spent;			/* PERF_EVENT_IOC_REFRESH has run out */
 	struct irq_work notify;
 	struct work_struct expire;
-
-	struct rcu_head rcu;
 };
 
 struct nhm_cpu {
@@ -289,7 +286,9 @@ int nhm_designate(unsigned int cpu);
 
 /* migrate.c */
 void nhm_migrate_events(struct nhm_socket *socket, unsigned int from, unsigned int to);
-void nhm_migrate_restore_disabled(void);
+bool nhm_marker_init(struct perf_event *event);
+void nhm_marker_add(struct perf_event *marker);
+void nhm_marker_del(struct perf_event *marker);
 
 /* power.c */
 void nhm_power_init(void);

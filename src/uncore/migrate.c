@@ -1,152 +1,156 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Moving events off a CPU that is going offline, without turning disabled ones
- * on as perf_pmu_migrate_context() does.
+ * Moving events to another CPU, without turning disabled ones on as
+ * perf_pmu_migrate_context() does.
  *
- * Disabling them again afterwards would undo any PERF_EVENT_IOC_ENABLE that had
- * been waiting for the migration. But the migration leaves an event in the error
- * state alone. So disabled events travel in that state, and get their own back
- * from pmu_enable on the new CPU, while perf still holds its context mutex.
+ * It leaves an event in the error state alone, so disabled events travel in
+ * that state. They must enter and leave it while perf holds its context mutex,
+ * or a concurrent enable, disable or read would go wrong. The only way in there
+ * is a callback, so the driver opens a marker event just beforehand. As the
+ * newest event it is the first to be removed and the last to be added again.
  */
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
 #include <linux/delay.h>
-#include <linux/rculist.h>
 
 #include "internal.h"
 
 /* How long to wait for an open that has already chosen the departing CPU. */
-#define NHM_MIGRATE_ATTEMPTS	100
+#define NHM_OPEN_WAIT_MS	100
 
-/* Where events are arriving, or -1. Hotplug callbacks never overlap. */
-static int nhm_destination = -1;
+/* The move in progress. Hotplug callbacks never overlap. */
+static struct {
+	struct nhm_socket *socket;
+	unsigned int from;
+} nhm_move;
 
-static bool nhm_disguise(struct perf_event *event)
+/* NULL for the marker, and for the other PMUs' events in its context. */
+static struct nhm_event *nhm_passenger(const struct perf_event *event)
 {
-	if (event->state != PERF_EVENT_STATE_OFF)
+	return event->pmu == &nhm_pmu ? nhm_event_of(event) : NULL;
+}
+
+static bool nhm_change_state(struct perf_event *event, enum perf_event_state from,
+			     enum perf_event_state to)
+{
+	if (event->state != from)
 		return false;
-	WRITE_ONCE(event->state, PERF_EVENT_STATE_ERROR);
+	WRITE_ONCE(event->state, to);
 	return true;
 }
 
-static void nhm_unmask(struct perf_event *event, bool *disguised, int cpu)
+static bool nhm_disguise(struct perf_event *event)
 {
-	if (event->cpu != cpu || !(event->attach_state & PERF_ATTACH_CONTEXT))
+	return nhm_change_state(event, PERF_EVENT_STATE_OFF, PERF_EVENT_STATE_ERROR);
+}
+
+static void nhm_unmask(struct perf_event *event)
+{
+	nhm_change_state(event, PERF_EVENT_STATE_ERROR, PERF_EVENT_STATE_OFF);
+}
+
+/* perf may also remove the marker just to reschedule. It then adds it again at once. */
+void nhm_marker_del(struct perf_event *marker)
+{
+	struct perf_event *event;
+
+	if (smp_processor_id() != nhm_move.from)
 		return;
 
-	*disguised = false;
-	cmpxchg(&event->state, PERF_EVENT_STATE_ERROR, PERF_EVENT_STATE_OFF);
-}
+	nhm_socket_lock(nhm_move.socket);
+	nhm_move.socket->moving = true;
+	nhm_socket_unlock(nhm_move.socket);
 
-static void nhm_unmask_all(int cpu)
-{
-	struct nhm_event *e;
+	list_for_each_entry(event, &marker->ctx->event_list, event_entry) {
+		struct nhm_event *e = nhm_passenger(event);
 
-	rcu_read_lock();
-	list_for_each_entry_rcu(e, &nhm_events, open_node) {
-		if (e->disguised)
-			nhm_unmask(e->event, &e->disguised, cpu);
-		if (e->leader_disguised)
-			nhm_unmask(e->event->group_leader, &e->leader_disguised, cpu);
-	}
-	rcu_read_unlock();
-}
-
-void nhm_migrate_restore_disabled(void)
-{
-	if (unlikely(READ_ONCE(nhm_destination) == smp_processor_id()))
-		nhm_unmask_all(smp_processor_id());
-}
-
-static bool nhm_lives_on(const struct nhm_event *e, unsigned int cpu)
-{
-	return !e->snapshot && READ_ONCE(e->event->cpu) == cpu;
-}
-
-/*
- * Is any event bound for @cpu? @ctx is set if one has been installed there.
- * It is a CPU's context, which lasts as long as the PMU does.
- */
-static bool nhm_find_context(unsigned int cpu, struct perf_event_context **ctx)
-{
-	struct nhm_event *e;
-	bool found = false;
-
-	*ctx = NULL;
-	mutex_lock(&nhm_mutex);
-	list_for_each_entry(e, &nhm_events, open_node) {
-		if (!nhm_lives_on(e, cpu) || e->stranded)
+		if (!e)
 			continue;
-		found = true;
-		if (READ_ONCE(e->event->attach_state) & PERF_ATTACH_CONTEXT)
-			*ctx = READ_ONCE(e->event->ctx);
+		e->disguised = nhm_disguise(event);
+		/* A software leader migrates with its group. */
+		e->leader_disguised = nhm_disguise(event->group_leader);
 	}
-	mutex_unlock(&nhm_mutex);
-	return found;
 }
 
-static void nhm_begin_move(struct nhm_socket *socket, void *arg)
+void nhm_marker_add(struct perf_event *marker)
 {
-	socket->moving = true;
-}
-
-static void nhm_end_move(struct nhm_socket *socket, void *arg)
-{
+	struct nhm_socket *socket = nhm_move.socket;
 	struct nhm_event *e, *next;
+	struct perf_event *event;
 
+	list_for_each_entry(event, &marker->ctx->event_list, event_entry) {
+		e = nhm_passenger(event);
+		if (!e)
+			continue;
+		if (e->disguised)
+			nhm_unmask(event);
+		if (e->leader_disguised)
+			nhm_unmask(event->group_leader);
+		e->disguised = false;
+		e->leader_disguised = false;
+	}
+
+	/* Those still in transit did not get a turn, and so have missed the interval. */
+	nhm_socket_lock(socket);
 	socket->moving = false;
 	list_for_each_entry_safe(e, next, &socket->in_transit, wait_node)
 		nhm_event_end_transit(e);
+	nhm_socket_unlock(socket);
 }
 
-static void nhm_pack(struct nhm_socket *socket, struct perf_event_context *ctx, unsigned int cpu)
+/* Never called, but perf keeps the context that marks the marker only with a handler. */
+static void nhm_marker_overflow(struct perf_event *marker, struct perf_sample_data *data,
+				struct pt_regs *regs)
+{
+}
+
+/* Recognizes the marker in event_init. It has no nhm_event, and is never read. */
+bool nhm_marker_init(struct perf_event *event)
+{
+	if (event->overflow_handler_context != &nhm_move)
+		return false;
+
+	/* It needs no counter, so an exclusive event must not keep it out. */
+	event->event_caps |= PERF_EV_CAP_SOFTWARE;
+	return true;
+}
+
+/* Counts the events bound for @cpu that perf has installed, or has yet to. */
+static unsigned int nhm_count_events(unsigned int cpu, bool installed)
 {
 	struct nhm_event *e;
+	unsigned int n = 0;
 
-	mutex_lock(&ctx->mutex);
 	mutex_lock(&nhm_mutex);
-	nhm_socket_call(socket, nhm_begin_move, NULL);
-
-	raw_spin_lock_irq(&ctx->lock);
 	list_for_each_entry(e, &nhm_events, open_node) {
-		if (!nhm_lives_on(e, cpu) || !(e->event->attach_state & PERF_ATTACH_CONTEXT))
-			continue;
-		e->disguised = nhm_disguise(e->event);
-		/* A software leader migrates with its group. */
-		if (is_software_event(e->event->group_leader))
-			e->leader_disguised = nhm_disguise(e->event->group_leader);
+		n += !e->snapshot && e->event->cpu == cpu &&
+		     installed == !!(READ_ONCE(e->event->attach_state) & PERF_ATTACH_CONTEXT);
 	}
-	raw_spin_unlock_irq(&ctx->lock);
-
 	mutex_unlock(&nhm_mutex);
-	mutex_unlock(&ctx->mutex);
+	return n;
 }
 
 /* Called without nhm_mutex, which nests inside perf's context mutex. */
 void nhm_migrate_events(struct nhm_socket *socket, unsigned int from, unsigned int to)
 {
-	struct perf_event_context *ctx;
-	struct nhm_event *e;
-	int attempts = 0;
+	struct perf_event_attr attr = { .type = nhm_pmu.type, .size = sizeof(attr), .pinned = 1 };
+	unsigned long deadline = jiffies + msecs_to_jiffies(NHM_OPEN_WAIT_MS);
+	struct perf_event *marker;
 
-	while (nhm_find_context(from, &ctx) && attempts++ < NHM_MIGRATE_ATTEMPTS) {
-		if (!ctx) {
-			usleep_range(1000, 2000);
-			continue;
-		}
+	while (nhm_count_events(from, false) && time_before(jiffies, deadline))
+		usleep_range(500, 1000);
+	if (!nhm_count_events(from, true))
+		return;
 
-		WRITE_ONCE(nhm_destination, to);
-		nhm_pack(socket, ctx, from);
-		perf_pmu_migrate_context(&nhm_pmu, from, to);
-		WRITE_ONCE(nhm_destination, -1);
-		nhm_unmask_all(to);
-
-		mutex_lock(&nhm_mutex);
-		nhm_socket_call(socket, nhm_end_move, NULL);
-		mutex_unlock(&nhm_mutex);
+	nhm_move.socket = socket;
+	nhm_move.from = from;
+	marker = perf_event_create_kernel_counter(&attr, from, NULL, nhm_marker_overflow,
+						  &nhm_move);
+	if (IS_ERR(marker)) {
+		pr_warn("socket %d: cannot move the events of CPU %u (%pe); they end with it\n",
+			socket->id, from, marker);
+		return;
 	}
-
-	/* Whatever is left ends with the CPU; do not wait for it again. */
-	mutex_lock(&nhm_mutex);
-	list_for_each_entry(e, &nhm_events, open_node)
-		e->stranded |= nhm_lives_on(e, from);
-	mutex_unlock(&nhm_mutex);
+	perf_pmu_migrate_context(&nhm_pmu, from, to);
+	perf_event_release_kernel(marker);
 }

@@ -2,7 +2,6 @@
 /* Opening and closing events of both PMUs: everything that may sleep. */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
-#include <linux/rculist.h>
 #include <linux/slab.h>
 #include <asm/tsc.h>
 
@@ -29,10 +28,6 @@ static void nhm_account(struct nhm_event *e, int n)
 
 static void nhm_release_counters(struct nhm_socket *socket, void *arg)
 {
-	struct nhm_event *e = arg;
-
-	if (e->in_transit)
-		nhm_event_end_transit(e);
 	nhm_socket_sweep(socket);
 	socket->dirty = true;
 
@@ -43,12 +38,12 @@ static void nhm_release_counters(struct nhm_socket *socket, void *arg)
 
 static void nhm_leave(struct nhm_event *e)
 {
-	list_del_rcu(&e->open_node);
+	list_del(&e->open_node);
 	if (e->orphan)
 		return;
 
 	nhm_account(e, -1);
-	nhm_socket_call(e->socket, nhm_release_counters, e);
+	nhm_socket_call(e->socket, nhm_release_counters, NULL);
 	if (!e->socket->nr_sampling)
 		nhm_route_release(e->socket);
 }
@@ -61,7 +56,7 @@ static void nhm_close(struct perf_event *event)
 	mutex_lock(&nhm_mutex);
 	nhm_leave(e);
 	mutex_unlock(&nhm_mutex);
-	kfree_rcu(e, rcu);
+	kfree(e);
 }
 
 /*
@@ -146,7 +141,7 @@ static int nhm_join(struct nhm_event *e)
 	if (err)
 		return err;
 
-	list_add_rcu(&e->open_node, &nhm_events);
+	list_add(&e->open_node, &nhm_events);
 	nhm_account(e, 1);
 
 	if (e->snapshot)
@@ -181,7 +176,7 @@ int nhm_open(struct perf_event *event, const struct nhm_config *config)
 	err = nhm_join(e);
 	mutex_unlock(&nhm_mutex);
 	if (err) {
-		kfree_rcu(e, rcu);
+		kfree(e);
 		return err;
 	}
 

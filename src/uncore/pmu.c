@@ -21,6 +21,8 @@ static int nhm_pmu_event_init(struct perf_event *event)
 
 	if (event->attr.type != event->pmu->type)
 		return -ENOENT;
+	if (nhm_marker_init(event))
+		return 0;
 
 	return nhm_config_check_common(event) ?:
 	       nhm_config_parse(&event->attr, &config) ?:
@@ -53,6 +55,10 @@ static int nhm_pmu_add(struct perf_event *event, int flags)
 	int err;
 
 	event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
+	if (unlikely(!e)) {
+		nhm_marker_add(event);
+		return 0;
+	}
 
 	nhm_socket_lock(e->socket);
 	err = nhm_event_add(e);
@@ -65,6 +71,11 @@ static int nhm_pmu_add(struct perf_event *event, int flags)
 static void nhm_pmu_del(struct perf_event *event, int flags)
 {
 	struct nhm_event *e = nhm_event_of(event);
+
+	if (unlikely(!e)) {
+		nhm_marker_del(event);
+		return;
+	}
 
 	nhm_socket_lock(e->socket);
 	event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
@@ -96,7 +107,6 @@ static void nhm_pmu_enable(struct pmu *pmu)
 		nhm_socket_unlock(cpu->socket);
 	}
 	cpu->scheduling = false;
-	nhm_migrate_restore_disabled();
 }
 
 struct pmu nhm_pmu = {

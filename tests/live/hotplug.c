@@ -5,8 +5,6 @@
  * machines: nehalem
  * watchdog: 1
  */
-#include <signal.h>
-
 #include "../sampling/sampling.h"
 
 /* Takes socket 1's designated CPU offline and brings it back. */
@@ -110,6 +108,21 @@ TEST(only_disabled_events)
 	CHECK_EQ(read_unscaled(fd), 8);
 }
 
+TEST(an_exclusive_event_moves_too)
+{
+	struct perf_event_attr attr = event_attr(MISSES);
+	int off = event_open_socket(MISSES, 1), fd;
+
+	event_disable(off);
+	attr.pinned = 1;
+	attr.exclusive = 1;
+	fd = event_open_attr(&attr, -1, designated(1), -1);
+	bounce();
+	make_misses(1, 9);
+	CHECK_EQ(read_unscaled(fd), 9);
+	CHECK_EQ(read_unscaled(off), 0);
+}
+
 TEST(opens_and_ioctls_race_with_hotplug)
 {
 	struct perf_event_attr attr = event_attr(MISSES);
@@ -175,6 +188,38 @@ TEST(periods_held_during_a_move_are_not_lost)
 	/* Each reload of the counter can miss an event. */
 	CHECK_RANGE(read_unscaled(sampler.fd), made * 99 / 100, made);
 	CHECK_EQ(sampler_tally(sampler, -1).events, read_unscaled(sampler.fd) / 1000 * 1000);
+}
+
+TEST(an_offline_that_fails_half_way_is_undone)
+{
+	struct sampler sampler = sampler_open(MISSES, 100, 2);
+	int fd = event_open(MISSES, 2);
+
+	/* perf's own step comes after the driver has moved its events. */
+	CHECK_EQ(shell("cd /sys/devices/system/cpu && %s hotplug/states >cpu2/hotplug/fail",
+		       "sed -n 's/ *\\([0-9]*\\): perf:online/\\1/p'"), 0);
+	CHECK(file_try_write("/sys/devices/system/cpu/cpu2/online", "0") < 0);
+	CHECK_EQ(designated(1), 2);
+
+	make_misses(1, 100 * 10);
+	CHECK_EQ(sampler_tally(sampler, 2).samples, 10);
+	CHECK_EQ(stats_of(1).recovered, 0);
+	CHECK_EQ(read_unscaled(fd), 100 * 10);
+}
+
+TEST(the_timer_samples_if_no_remaining_cpu_can_be_interrupted)
+{
+	struct sampler sampler = sampler_open(MISSES, 100, 2);
+
+	emu_set(1, EMU_DROP_PMIS, 1000);
+	cpu_set_online(2, false);
+	CHECK_EQ(klog_count("socket 1: the interrupt reaches no online CPU"), 1);
+
+	make_misses(1, 100 * 10);
+	sleep_ms(25);
+	CHECK_EQ(sampler_tally(sampler, 3).events, 100 * 10);
+	sampler_close(sampler);
+	check_idle();
 }
 
 TEST(snapshots_outlive_the_designated_cpu)
