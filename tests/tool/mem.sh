@@ -157,6 +157,24 @@ test_stat_outlives_a_socket() {
 	check_match "$(<out)" ',total,1,l3_miss_any,[0-9]+,events,partial'
 }
 
+test_stat_shows_a_takeover_as_missing() {
+	local n
+
+	nhm-uncore stat -f csv -I 100 -e l3_miss_any >out &
+	wait_for test -s out
+	emu uncore 1 0x09 1 42
+	wait_for grep -q ',interval,1,l3_miss_any,42,events,exact' out
+	for n in {0..7}; do
+		emu poke 1 $((0x3c0 + n)) 0x400101
+		emu poke 1 $((0x3b0 + n)) 999999
+	done
+	wait_for grep -q ',1,l3_miss_any,,events,missing' out
+	kill $!
+	wait $!
+	check_match "$(<out)" ',total,1,l3_miss_any,[0-9]{2,3},events,partial'
+	check_match "$(<out)" ',total,0,l3_miss_any,0,events,exact'
+}
+
 test_stat_memory_stays_flat() {
 	local format before pids=()
 
