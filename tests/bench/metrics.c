@@ -12,7 +12,7 @@ static const u64 core_events[TERMS] = {
 	EMU_INTEL_CYCLES, 0x010e, 0x02c2, 0x01a2, EMU_INSTRUCTIONS
 };
 
-static void define(const char *pmu, const char *name, const struct perf_event_attr *terms)
+static void add_metric(const char *pmu, const char *name, const struct perf_event_attr *terms)
 {
 	char *line = text("%s 1 events", name);
 
@@ -39,7 +39,7 @@ static void bench_read(const char *pmu, struct perf_event_attr *terms, bool unco
 	struct perf_event_attr metric;
 	double reads;
 
-	define(pmu, "five", terms);
+	add_metric(pmu, "five", terms);
 	metric = event_attr("%s/five/", pmu);
 	ours = read_cost(&metric, 1);
 	reads = uncore ? ours.accesses : ours.core_reads;
@@ -134,7 +134,7 @@ static double worst_open_cost(int from, int n, const struct perf_event_attr *ter
 	double oldest, newest;
 
 	for (int i = from; i < n; i++)
-		define("derived", text("metric%d", i), terms);
+		add_metric("derived", text("metric%d", i), terms);
 	oldest = open_cost("metric0");
 	newest = open_cost(text("metric%d", n - 1));
 	return oldest > newest ? oldest : newest;

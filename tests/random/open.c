@@ -285,7 +285,7 @@ void op_define(void)
 		end += sprintf(end, " %d:%u:%#llx", new.weights[signal], attr.type, attr.config);
 	}
 	if (malformed)
-		strcpy(end, pick(2) ? " 1:4" : "?");
+		sprintf(end, "%s", pick(2) ? " 1:4" : "?");
 
 	result = write_metric_file(per_socket, "define", line);
 	if (malformed) {
