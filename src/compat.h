@@ -115,6 +115,37 @@ static inline u64 perf_ctx_stamp(const struct perf_event_context *ctx)
 }
 #endif
 
+#ifdef HAVE_PMU_CONTEXT
+static inline int perf_prepare_task_context(struct perf_event *event)
+{
+	return 0;
+}
+#else				/* until 6.2 */
+/*
+ * A task's software context points to the PMU of its first event until the task
+ * exits, and holds no reference on that PMU's module. So let one of the kernel's
+ * own events be the first. A sibling joins its leader's context.
+ */
+static inline int perf_prepare_task_context(struct perf_event *event)
+{
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_SOFTWARE,
+		.size = sizeof(attr),
+		.config = PERF_COUNT_SW_DUMMY,
+		.disabled = 1,
+	};
+	struct perf_event *first;
+
+	if (!event->hw.target || event->group_leader != event)
+		return 0;
+
+	first = perf_event_create_kernel_counter(&attr, -1, event->hw.target, NULL, NULL);
+	if (IS_ERR(first))
+		return PTR_ERR(first);
+	return perf_event_release_kernel(first);
+}
+#endif
+
 #ifndef HAVE_PMU_SCOPE		/* until 6.12 */
 #define PERF_EV_CAP_READ_SCOPE	0
 #endif

@@ -11,6 +11,7 @@
 #include <linux/device.h>
 #include <linux/module.h>
 
+#include "compat.h"
 #include "sum.h"
 
 static int cpu_event_init(struct perf_event *event)
@@ -33,7 +34,13 @@ static int cpu_event_init(struct perf_event *event)
 
 	err = derived_named_init(event, &derived_cpu_pmu,
 				 event->cpu < 0 ? DERIVED_EVERYWHERE : event->cpu);
-	if (!err)
+	if (err)
+		return err;
+
+	err = perf_prepare_task_context(event);
+	if (err)
+		derived_named_destroy(event);
+	else
 		event->destroy = derived_named_destroy;
 	return err;
 }

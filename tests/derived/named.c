@@ -5,6 +5,7 @@
  * machines: nehalem
  * smoke: yes
  */
+#include <signal.h>
 #include <sys/stat.h>
 
 #include "metrics.h"
@@ -222,6 +223,25 @@ TEST(a_read_takes_each_operand_once)
 	event_disable(leader);
 	event_enable(leader);
 	CHECK_EQ(register_reads_for(leader), 4);
+}
+
+/* Up to Linux 6.1, a task remembers the PMU of its first event until it exits. */
+TEST(a_counted_task_outlives_the_module)
+{
+	struct perf_event_attr attr = event_attr("derived/td_retiring/");
+	pid_t sleeper = MUST(fork());
+	int status;
+
+	while (!sleeper)
+		pause();
+	sleep_ms(10);
+	close(event_open_attr(&attr, sleeper, -1, -1));
+	close(event_open_attr(&attr, 0, -1, -1));
+	module_unload("nhm_uncore");
+
+	MUST(kill(sleeper, SIGKILL));
+	MUST(waitpid(sleeper, &status, 0));
+	CHECK_EQ(status, SIGKILL);
 }
 
 TEST(the_module_unloads_right_after_the_last_close)
