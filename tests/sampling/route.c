@@ -64,6 +64,8 @@ TEST(core_interrupts_do_not_fool_the_search)
 	while (!cpu_core(cpu))
 		cpu++;
 	file_write(DESIGNATED, "%d", cpu);
+	/* There, the interrupts would come faster than they can be counted. */
+	cpu_pin(0);
 	event_open_attr(&cycles, -1, cpu, -1);
 	check_reaches(cpu);
 }
