@@ -28,6 +28,8 @@ make_debug_kernel() {
 	tar -C "$source" -xf "$dir/package/usr/src/$DEBUG_SOURCE.tar.xz" --strip-components=1
 	rm -r "$dir/package"
 
+	# Only TCP uses this file, and in 6.12.122 it does not link without TCP.
+	sed -i 's/ request_sock\.o//' "$source/net/core/Makefile"
 	configure_debug_kernel "$source"
 	make_in_source "$source" bzImage modules
 	make_in_source "$source" INSTALL_MOD_PATH="$dir" modules_install
