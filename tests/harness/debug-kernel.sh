@@ -36,7 +36,8 @@ make_debug_kernel() {
 	release=$(<"$source/include/config/kernel.release")
 	echo "$release" >"$dir/release"
 	cp "$source/arch/x86/boot/bzImage" "$dir/vmlinuz"
-	uncompress_kernel "$dir/vmlinuz" >"$dir/vmlinux"
+	# With KASAN, the entry point for an uncompressed kernel crashes.
+	ln -s vmlinuz "$dir/vmlinux"
 	ln -s "lib/modules/$release" "$dir/modules"
 	# Modules for it are built with the host's own tools.
 	ln -s / "$dir/tree"
