@@ -22,6 +22,12 @@ void nhm_counter_write_select(const struct nhm_counter *c, bool interrupt)
 	wrmsrq(nhm_select_msr(c->idx), nhm_counter_select(c, interrupt));
 }
 
+/* Clears these counters' overflow bits, and the two bits that sum them up. */
+void nhm_acknowledge(u64 counters)
+{
+	wrmsrq(NHM_MSR_GLOBAL_OVF_CTRL, counters | NHM_STATUS_OVF_PMI | NHM_STATUS_CHG);
+}
+
 /* The select register of counter @idx if someone else has enabled it, or 0. */
 u64 nhm_counter_foreign(const struct nhm_socket *socket, int idx)
 {
@@ -163,7 +169,7 @@ void nhm_counter_suspend(struct nhm_counter *c)
 		return;
 
 	wrmsrq(nhm_select_msr(c->idx), 0);
-	wrmsrq(NHM_MSR_GLOBAL_OVF_CTRL, nhm_global_bit(c->idx));
+	nhm_acknowledge(nhm_global_bit(c->idx));
 }
 
 /* Call with every counter's @held cleared, as the registers hold nothing of ours. */

@@ -22,9 +22,10 @@ static int nhm_rank(const struct nhm_socket *socket, unsigned int cpu)
 {
 	bool reachable = !socket->nr_sampling || !per_cpu(nhm_cpus.unreachable, cpu);
 	bool shared = housekeeping_cpu(cpu, HK_TYPE_DOMAIN) && housekeeping_cpu(cpu, HK_TYPE_TICK);
+	bool preferred = cpu == socket->preferred_cpu;
+	bool core0 = !topology_core_id(cpu);
 
-	return reachable << 3 | (cpu == socket->preferred_cpu) << 2 | shared << 1 |
-	       !topology_core_id(cpu);
+	return 8 * reachable + 4 * preferred + 2 * shared + core0;
 }
 
 static int nhm_best_cpu(const struct nhm_socket *socket)

@@ -246,6 +246,7 @@ void nhm_counter_load(struct nhm_counter *c, u64 events);
 void nhm_counter_write_select(const struct nhm_counter *c, bool interrupt);
 u64 nhm_counter_select(const struct nhm_counter *c, bool interrupt);
 u64 nhm_counter_foreign(const struct nhm_socket *socket, int idx);
+void nhm_acknowledge(u64 counters);
 void nhm_global_enable(struct nhm_socket *socket, const struct nhm_counter *newcomer);
 
 /* poll.c */

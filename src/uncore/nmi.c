@@ -29,6 +29,11 @@ static bool nhm_core_pmu_overflowed(void)
 	       status & NHM_CORE_STATUS_COUNTERS;
 }
 
+static void nhm_core_pmu_acknowledge(u64 status)
+{
+	wrmsrq_safe(MSR_CORE_PERF_GLOBAL_OVF_CTRL, status);
+}
+
 static int nhm_handle_pmi(struct nhm_cpu *cpu, struct pt_regs *regs, bool pmi)
 {
 	int overflows = 0;
@@ -52,7 +57,7 @@ static int nhm_handle_pmi(struct nhm_cpu *cpu, struct pt_regs *regs, bool pmi)
 	 * Some kernels' core handler would claim this flag as well, and a double
 	 * claim makes the kernel swallow a later foreign NMI.
 	 */
-	wrmsrq_safe(MSR_CORE_PERF_GLOBAL_OVF_CTRL, NHM_CORE_STATUS_UNCORE);
+	nhm_core_pmu_acknowledge(NHM_CORE_STATUS_UNCORE);
 
 	/*
 	 * Masked again means that another NMI is waiting, whose trace the core's

@@ -84,7 +84,7 @@ static void nhm_try_route(struct nhm_socket *socket, void *arg)
 	}
 
 	nhm_route_arm(socket, trial->route);
-	wrmsrq(NHM_MSR_GLOBAL_OVF_CTRL, NHM_GLOBAL_CLOCK | NHM_STATUS_OVF_PMI);
+	nhm_acknowledge(NHM_GLOBAL_CLOCK);
 	WRITE_ONCE(cpu->trial_hit, false);
 	WRITE_ONCE(cpu->on_trial, true);
 	nhm_counter_write_select(clock, true);
@@ -97,7 +97,7 @@ static void nhm_try_route(struct nhm_socket *socket, void *arg)
 	WRITE_ONCE(cpu->on_trial, false);
 	nhm_route_disarm(socket);
 	nhm_counter_write_select(clock, clock->pace);
-	wrmsrq(NHM_MSR_GLOBAL_OVF_CTRL, NHM_GLOBAL_CLOCK | NHM_STATUS_OVF_PMI);
+	nhm_acknowledge(NHM_GLOBAL_CLOCK);
 	if (nhm_counter_poll(socket, clock, local_clock()))
 		nhm_counter_load(clock, 0);
 	clock->waiting = clock->pace;

@@ -71,7 +71,7 @@ void nhm_sample_resume(struct nhm_socket *socket)
 		if (!c->pace || !c->waiting)
 			continue;
 
-		wrmsrq(NHM_MSR_GLOBAL_OVF_CTRL, nhm_global_bit(c->idx));
+		nhm_acknowledge(nhm_global_bit(c->idx));
 		if (!nhm_counter_poll(socket, c, now))
 			continue;
 		if (c->pace->left > 0)
@@ -202,7 +202,7 @@ int nhm_sample_overflows(struct nhm_socket *socket, struct pt_regs *regs, enum n
 
 	status = nhm_sampling_status(socket);
 	if (status)
-		wrmsrq(NHM_MSR_GLOBAL_OVF_CTRL, status | NHM_STATUS_OVF_PMI | NHM_STATUS_CHG);
+		nhm_acknowledge(status);
 
 	nhm_for_each_counter(c, socket) {
 		bool flagged = status & nhm_global_bit(c->idx);

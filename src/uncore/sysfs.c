@@ -98,7 +98,7 @@ static void nhm_reclaim(struct nhm_socket *socket, void *arg)
 	for (i = 0; i < NHM_NR_COUNTERS; i++) {
 		if (nhm_counter_foreign(socket, i)) {
 			wrmsrq(nhm_select_msr(i), 0);
-			wrmsrq(NHM_MSR_GLOBAL_OVF_CTRL, nhm_global_bit(i));
+			nhm_acknowledge(nhm_global_bit(i));
 		}
 	}
 
