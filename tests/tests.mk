@@ -4,7 +4,7 @@
 .PHONY: demo shell bench test test-smoke test-all test-debug test-packages lint
 
 demo shell bench:
-	@tests/harness/session $@
+	@tests/harness/watch $@
 
 test:
 	@tests/harness/run
