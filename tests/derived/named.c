@@ -64,12 +64,13 @@ TEST(counts_one_cpu_with_counters_on_that_cpu_only)
 TEST(counts_a_cgroup)
 {
 	struct perf_event_attr attr = event_attr(WASTED);
+	char *controller = strtok(file_read(CGROUPS "/cgroup.controllers"), " ");
 	int cgroup, fd;
 	pid_t child;
 
 	/* The perf controller only reaches a new cgroup once another one does. */
-	file_write(CGROUPS "/cgroup.subtree_control", "+%s",
-		   strtok(file_read(CGROUPS "/cgroup.controllers"), " "));
+	if (controller)
+		file_write(CGROUPS "/cgroup.subtree_control", "+%s", controller);
 	MUST(mkdir(CGROUPS "/inside", 0755));
 	cgroup = MUST(open(CGROUPS "/inside", O_RDONLY));
 	fd = perf_open(&attr, cgroup, 1, -1, PERF_FLAG_PID_CGROUP);

@@ -13,23 +13,16 @@ static int target_cpu = -1, leader = -1, define_file;
 /* Runs @action with its nth allocation failing, for each n that it gets to. */
 static void fail_each(int (*action)(void), void (*check)(int result))
 {
-	int control = open("/proc/thread-self/fail-nth", O_RDWR), failures = 0;
+	bool struck = true;
+	int failures = 0;
 
-	if (control < 0)
-		skip("this kernel has no fault injection");
-	file_write("/sys/kernel/debug/failslab/ignore-gfp-wait", "0");
-	file_write("/sys/kernel/debug/failslab/verbose", "0");
-
-	for (int nth = 1, left = 0; !left; nth++) {
-		char number[16] = {};
+	for (int nth = 1; struck; nth++) {
 		int result;
 
 		context("allocation %d", nth);
-		MUST(dprintf(control, "%d", nth));
+		fault_arm(nth);
 		result = action();
-		MUST(pread(control, number, sizeof(number) - 1, 0));
-		MUST(write(control, "0", 1));
-		left = atoi(number);
+		struck = fault_disarm();
 		failures += result < 0;
 		check(result);
 	}

@@ -49,6 +49,13 @@ void module_load(const char *name_and_parameters);
 void module_unload(const char *name);
 bool module_loaded(const char *name);
 
+/*
+ * Make this thread's @nth allocation or user copy from now on fail, or skip the
+ * case if the kernel cannot. Disarming tells whether it got that far.
+ */
+void fault_arm(int nth);
+bool fault_disarm(void);
+
 /* Become the user "tester" for good, with no capabilities. */
 #define TESTER_UID	1000
 void become_tester(void);

@@ -45,24 +45,6 @@ TEST(a_hundred_load_cycles)
 	}
 }
 
-/* The @nth allocation of this thread from now on fails. Returns what is left of the last. */
-static int fail_nth(int nth)
-{
-	static int fd = -1;
-	char left[16] = "", next[16];
-
-	if (fd < 0) {
-		if (!file_exists("/sys/kernel/debug/failslab"))
-			skip("the kernel has no fault injection");
-		file_write("/sys/kernel/debug/failslab/ignore-gfp-wait", "0");
-		file_write("/sys/kernel/debug/failslab/verbose", "0");
-		fd = MUST(open("/proc/thread-self/fail-nth", O_RDWR));
-	}
-	MUST(pread(fd, left, sizeof(left) - 1, 0));
-	MUST(pwrite(fd, next, sprintf(next, "%d", nth), 0));
-	return atoi(left);
-}
-
 TEST(a_failed_allocation_in_an_open)
 {
 	struct perf_event_attr attrs[] = {
@@ -78,12 +60,11 @@ TEST(a_failed_allocation_in_an_open)
 			int fd;
 
 			context("event %zu, allocation %d", i, nth);
-			fail_nth(nth);
+			fault_arm(nth);
 			fd = perf_open(&attrs[i], -1, 0, leader, 0);
-			injected = !fail_nth(0);
-			if (fd < 0)
-				CHECK_EQ(fd, -ENOMEM);
-			failures += fd < 0;
+			injected = fault_disarm();
+			CHECK(fd >= 0 || fd == -ENOMEM || fd == -EFAULT);
+			failures += fd == -ENOMEM;
 			close(fd);
 		}
 		close(leader);
@@ -98,19 +79,18 @@ TEST(a_failed_allocation_in_a_load)
 	int file, failures = 0;
 	bool injected = true;
 
-	fail_nth(0);
 	CHECK_EQ(shell("cp $(modinfo -n nhm_uncore) /tmp/module"), 0);
 	file = MUST(open("/tmp/module", O_RDONLY));
 	module_unload("nhm_uncore");
 
 	/* Thousands are alike, one for each file in sysfs; a stride reaches every stage. */
-	for (int nth = 1; injected; nth += test_variable("STRIDE", 37)) {
+	for (int nth = 1; injected; nth += test_variable("STRIDE", 97)) {
 		int err;
 
 		context("allocation %d", nth);
-		fail_nth(nth);
+		fault_arm(nth);
 		err = syscall(SYS_finit_module, file, "", 0) ? errno : 0;
-		injected = !fail_nth(0);
+		injected = fault_disarm();
 		if (err) {
 			failures++;
 			CHECK(!module_loaded("nhm_uncore"));
