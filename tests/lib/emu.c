@@ -4,6 +4,11 @@
 
 /* Each round lets the other CPUs run for a turn; no handler needs this many. */
 #define SETTLE_ROUNDS	10000
+#define RELOAD_WAIT_MS	3
+
+#define FIXED_PMI	BIT_ULL(2)
+#define SELECT_PMI	BIT_ULL(20)
+#define COUNTER_TOP	BIT_ULL(47)
 
 static u64 request(enum emu_request which, long target, u64 a, u64 b, u64 c)
 {
@@ -33,11 +38,33 @@ void emu_settle(void)
 	}
 }
 
+static bool awaits_reload(int socket)
+{
+	bool wrapped = emu_peek(socket, MSR_UNC_FIXED_CTRL) & FIXED_PMI &&
+		       !(emu_peek(socket, MSR_UNC_FIXED_CTR) & COUNTER_TOP);
+
+	for (int n = 0; n < 8 && !wrapped; n++)
+		wrapped = emu_peek(socket, MSR_UNC_EVTSEL(n)) & SELECT_PMI &&
+			  !(emu_peek(socket, MSR_UNC_PMC(n)) & COUNTER_TOP);
+	return wrapped;
+}
+
+/* An NMI that interrupts the driver leaves the overflow to a timer, a moment later. */
+static void wait_for_reload(int socket)
+{
+	for (int ms = 0; ms < RELOAD_WAIT_MS && awaits_reload(socket); ms++)
+		sleep_ms(1);
+}
+
 static void happen(enum emu_request which, int target, u64 a, u64 b, u64 count)
 {
 	do {
+		u64 pmis = emu_cpu_get(EMU_ALL, EMU_UNCORE_PMIS);
+
 		count = request(which, target, a, b, count);
 		emu_settle();
+		if (which == EMU_UNCORE_EVENTS && emu_cpu_get(EMU_ALL, EMU_UNCORE_PMIS) != pmis)
+			wait_for_reload(target);
 	} while (count);
 }
 

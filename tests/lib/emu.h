@@ -33,7 +33,7 @@ struct emu_event {
 
 /*
  * Make exactly @n events happen. At each overflow that interrupts, the rest
- * wait until the NMI handler has returned, so n periods give n interrupts.
+ * wait until the counter has been reloaded, so n periods give n interrupts.
  * A PMI that is delayed, dropped or held for a halted CPU is not waited for.
  */
 void emu_uncore(int socket, u8 event, u8 umask, u64 n);

@@ -44,10 +44,12 @@ TEST(totals_are_exact_while_the_socket_keeps_working)
 {
 	struct perf_event_attr pinned = event_attr(MISSES);
 	int leader = event_open_socket(MISSES, 1), member = open_distinct(0, 1, leader), fd;
-	u64 start = now_ns(), misses, others;
+	u64 start, ran, misses, others;
 
 	pinned.pinned = 1;
 	fd = event_open_attr(&pinned, -1, designated(1), -1);
+	start = now_ns();
+	ran = event_read_times(leader).running;
 	emu_uncore_rate(1, 0x09, 0x03, 100000000);
 	emu_uncore_rate(1, 0x20, 1, 3000000);
 	for (int round = 0; round < 10; round++)
@@ -55,13 +57,14 @@ TEST(totals_are_exact_while_the_socket_keeps_working)
 	misses = emu_uncore_rate(1, 0x09, 0x03, 0);
 	others = emu_uncore_rate(1, 0x20, 1, 0);
 
+	ran = event_read_times(leader).running - ran;
 	u64 elapsed = now_ns() - start;
 
 	CHECK_EQ(read_unscaled(leader), misses);
 	CHECK_EQ(read_unscaled(fd), misses);
 	CHECK_EQ(read_unscaled(member), others);
 	/* The time in transit belongs to the count, or rates would be too high. */
-	CHECK_RANGE(event_read_times(leader).running, elapsed * 99 / 100, elapsed + 5 * MS);
+	CHECK_RANGE(ran, elapsed * 99 / 100, elapsed * 101 / 100);
 }
 
 TEST(disabled_events_stay_disabled)
