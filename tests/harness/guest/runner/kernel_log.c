@@ -62,6 +62,9 @@ static bool is_expected(const char *line)
 
 static bool is_complaint(const char *line)
 {
+	/* Older kernels say this as they boot with fake NUMA nodes. */
+	if (strstr(line, "workqueue cpumask: online intersect"))
+		return false;
 	for (size_t i = 0; i < ARRAY_SIZE(complaints); i++)
 		if (strstr(line, complaints[i]))
 			return !is_expected(line);
