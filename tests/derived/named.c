@@ -69,8 +69,9 @@ TEST(counts_a_cgroup)
 	pid_t child;
 
 	/* The perf controller only reaches a new cgroup once another one does. */
-	if (controller)
-		file_write(CGROUPS "/cgroup.subtree_control", "+%s", controller);
+	if (!controller)
+		skip("the kernel has no cgroup controller but perf's");
+	file_write(CGROUPS "/cgroup.subtree_control", "+%s", controller);
 	MUST(mkdir(CGROUPS "/inside", 0755));
 	cgroup = MUST(open(CGROUPS "/inside", O_RDONLY));
 	fd = perf_open(&attr, cgroup, 1, -1, PERF_FLAG_PID_CGROUP);

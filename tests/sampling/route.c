@@ -2,7 +2,7 @@
 /*
  * Routing the interrupt to any designated CPU, and designated_cpu itself.
  *
- * machines: smt sparse clarkdale
+ * machines: smt sparse
  * watchdog: 0 1
  */
 #include "sampling.h"
