@@ -76,7 +76,7 @@ TEST(a_failed_allocation_in_an_open)
 
 TEST(a_failed_allocation_in_a_load)
 {
-	int file, failures = 0;
+	int file, failures = 0, stride = test_variable("STRIDE", 97);
 	bool injected = true;
 
 	CHECK_EQ(shell("cp $(modinfo -n nhm_uncore) /tmp/module"), 0);
@@ -84,7 +84,7 @@ TEST(a_failed_allocation_in_a_load)
 	module_unload("nhm_uncore");
 
 	/* Thousands are alike, one for each file in sysfs; a stride reaches every stage. */
-	for (int nth = 1; injected; nth += test_variable("STRIDE", 97)) {
+	for (int nth = 1; injected; nth += stride) {
 		int err;
 
 		context("allocation %d", nth);
@@ -100,6 +100,6 @@ TEST(a_failed_allocation_in_a_load)
 			module_unload("nhm_uncore");
 		}
 	}
-	CHECK(failures > 10);
+	CHECK(failures * stride > 1000);
 	check_idle();
 }

@@ -13,7 +13,7 @@ on_clarkdale() {
 	shows 'total 0 n/a n/a n/a n/a n/a 25.0'
 	exits 0 nhm-uncore selftest
 	says '^skip +socket 0 +memory'
-	says '^pass +socket 0 +interrupt core 2 CPU 1 busy'
+	says '^pass +socket 0 +interrupt core 1 CPU 1 busy'
 }
 
 on_swapped() {
