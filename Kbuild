@@ -2,7 +2,7 @@
 
 obj-m := nhm_uncore.o
 nhm_uncore-y := $(patsubst $(src)/%.c,%.o,$(wildcard \
-	$(src)/src/main.c $(src)/src/uncore/*.c $(src)/src/derived/*.c))
+	$(src)/src/*.c $(src)/src/uncore/*.c $(src)/src/derived/*.c))
 
 nhm-version := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' $(src)/dkms.conf)
 ccflags-y := -I$(src)/src -I$(obj)/probes -DNHM_VERSION='"$(nhm-version)"'

@@ -146,6 +146,22 @@ static inline int perf_prepare_task_context(struct perf_event *event)
 }
 #endif
 
+/* Does any event hold the PMU's context on @cpu? And that context's timer. */
+#if defined(HAVE_PMU_CONTEXT_COUNTED)
+#define perf_pmu_cpc(pmu, cpu)	(*per_cpu_ptr((pmu)->cpu_pmu_context, cpu))
+#define perf_pmu_context_in_use(pmu, cpu) \
+	(atomic_read(&perf_pmu_cpc(pmu, cpu)->epc.refcount) > 1)
+#elif defined(HAVE_PMU_CONTEXT)	/* until 6.15, and 6.12 before its backport */
+#define perf_pmu_cpc(pmu, cpu)	per_cpu_ptr((pmu)->cpu_pmu_context, cpu)
+#define perf_pmu_context_in_use(pmu, cpu) \
+	(READ_ONCE(perf_pmu_cpc(pmu, cpu)->epc.ctx) != NULL)
+#else				/* until 6.2 */
+#define perf_pmu_cpc(pmu, cpu)	per_cpu_ptr((pmu)->pmu_cpu_context, cpu)
+#define perf_pmu_context_in_use(pmu, cpu) \
+	(refcount_read(&perf_pmu_cpc(pmu, cpu)->ctx.refcount) > 1)
+#endif
+#define perf_pmu_mux_timer(pmu, cpu)	(&perf_pmu_cpc(pmu, cpu)->hrtimer)
+
 #ifndef HAVE_PMU_SCOPE		/* until 6.12 */
 #define PERF_EV_CAP_READ_SCOPE	0
 #endif

@@ -12,6 +12,7 @@
 
 #include "catalog.h"
 #include "topology.h"
+#include "unregister.h"
 
 /* In order of creation: perf must not find an event without its scale. */
 enum { FILE_FORMULA, FILE_SCALE, FILE_UNIT, FILE_PER_PKG, FILE_EVENT, NR_FILES };
@@ -300,6 +301,6 @@ void derived_catalog_unregister(struct derived_pmu *pmu)
 	list_for_each_entry_safe(entry, next, &pmu->entries, node)
 		remove_entry(pmu, entry);
 	mutex_unlock(&pmu->lock);
-	perf_pmu_unregister(&pmu->pmu);
+	nhm_pmu_unregister(&pmu->pmu);
 	xa_destroy(&pmu->formulas);
 }

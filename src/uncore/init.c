@@ -5,6 +5,7 @@
 
 #include "internal.h"
 #include "uncore.h"
+#include "unregister.h"
 
 #define NHM_MATCH_MODEL(model, events) X86_MATCH_VENDOR_FAM_MODEL(INTEL, 6, model, events)
 
@@ -88,7 +89,7 @@ int nhm_uncore_init(void)
 	return 0;
 
 unregister:
-	perf_pmu_unregister(&nhm_pmu);
+	nhm_pmu_unregister(&nhm_pmu);
 exit_power:
 	nhm_power_exit();
 	nhm_nmi_exit();
@@ -101,8 +102,8 @@ free_aliases:
 
 void nhm_uncore_exit(void)
 {
-	perf_pmu_unregister(&nhm_snapshot_pmu);
-	perf_pmu_unregister(&nhm_pmu);
+	nhm_pmu_unregister(&nhm_snapshot_pmu);
+	nhm_pmu_unregister(&nhm_pmu);
 	nhm_power_exit();
 	nhm_nmi_exit();
 	nhm_hotplug_exit();

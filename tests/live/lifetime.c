@@ -29,6 +29,58 @@ TEST(unloading_is_refused_while_anything_is_open)
 	check_idle();
 }
 
+/* perf lets it stay in the context of the group's PMU, without holding the module. */
+TEST(unloading_waits_for_a_software_event_whose_group_is_gone)
+{
+	struct perf_event_attr clock = event_attr_raw(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK);
+	static const char *const leaders[] = { MISSES, TICK, "derived_socket/mem_bytes/" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(leaders); i++) {
+		struct perf_event_attr attr = event_attr("%s", leaders[i]);
+		int leader, member, status;
+		pid_t child;
+
+		context("%s", leaders[i]);
+		attr.sample_period = strcmp(leaders[i], TICK) ? 0 : 2000000;
+		leader = event_open_attr(&attr, -1, 2, -1);
+		member = event_open_attr(&clock, -1, 2, leader);
+		close(leader);
+
+		child = MUST(fork());
+		if (!child) {
+			close(member);
+			module_unload("nhm_uncore");
+			exit(0);
+		}
+		sleep_ms(2000);
+		CHECK_EQ(waitpid(child, &status, WNOHANG), 0);
+		CHECK_EQ(klog_count("waiting for a software event on CPU 2"), i + 1);
+		event_disable(member);
+		event_enable(member);
+		CHECK(event_read(member) > 0);
+
+		close(member);
+		CHECK_EQ(waitpid(child, &status, 0), child);
+		CHECK_EQ(status, 0);
+		module_load("nhm_uncore");
+	}
+}
+
+/* perf's multiplexing timer lives in memory that goes with the PMU. */
+TEST(unloading_stops_the_multiplexing_timer)
+{
+	int fds[9];
+
+	file_write(UNCORE_DIR "/perf_event_mux_interval_ms", "10000");
+	for (int n = 0; n < 9; n++)
+		fds[n] = open_distinct(n, 0, -1);
+	CHECK_EQ(shell("grep -q perf_mux_hrtimer_handler /proc/timer_list"), 0);
+	for (int n = 0; n < 9; n++)
+		close(fds[n]);
+	module_unload("nhm_uncore");
+	CHECK_EQ(shell("grep -q perf_mux_hrtimer_handler /proc/timer_list"), 1);
+}
+
 TEST(a_hundred_load_cycles)
 {
 	for (int round = 0; round < 100; round++) {
