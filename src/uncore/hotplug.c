@@ -167,8 +167,8 @@ static int nhm_cpu_online(unsigned int cpu)
 	}
 	mutex_unlock(&nhm_mutex);
 
-	if (stand_in >= 0) {
-		nhm_migrate_events(socket, stand_in, cpu);
+	/* Events that cannot come back count on, safely, as long as samples are held. */
+	if (stand_in >= 0 && !nhm_migrate_events(socket, stand_in, cpu)) {
 		mutex_lock(&nhm_mutex);
 		nhm_release_samples(socket);
 		mutex_unlock(&nhm_mutex);
@@ -182,6 +182,7 @@ static int nhm_cpu_offline(unsigned int cpu)
 	struct nhm_socket *socket = c->socket;
 	int departing = cpu;
 	unsigned int target;
+	int err = 0;
 
 	mutex_lock(&nhm_mutex);
 	c->online = false;
@@ -203,8 +204,11 @@ static int nhm_cpu_offline(unsigned int cpu)
 	mutex_unlock(&nhm_mutex);
 
 	if (target < nr_cpu_ids)
-		nhm_migrate_events(socket, cpu, target);
-	return 0;
+		err = nhm_migrate_events(socket, cpu, target);
+	/* The CPU stays, and the core undoes only the steps before this one. */
+	if (err)
+		nhm_cpu_online(cpu);
+	return err;
 }
 
 static int nhm_cpu_dead(unsigned int cpu)

@@ -286,7 +286,7 @@ void nhm_hotplug_exit(void);
 int nhm_designate(unsigned int cpu);
 
 /* migrate.c */
-void nhm_migrate_events(struct nhm_socket *socket, unsigned int from, unsigned int to);
+int nhm_migrate_events(struct nhm_socket *socket, unsigned int from, unsigned int to);
 bool nhm_marker_init(struct perf_event *event);
 void nhm_marker_add(struct perf_event *marker);
 void nhm_marker_del(struct perf_event *marker);

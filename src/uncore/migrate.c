@@ -131,7 +131,7 @@ static unsigned int nhm_count_events(unsigned int cpu, bool installed)
 }
 
 /* Called without nhm_mutex, which nests inside perf's context mutex. */
-void nhm_migrate_events(struct nhm_socket *socket, unsigned int from, unsigned int to)
+int nhm_migrate_events(struct nhm_socket *socket, unsigned int from, unsigned int to)
 {
 	struct perf_event_attr attr = { .type = nhm_pmu.type, .size = sizeof(attr), .pinned = 1 };
 	unsigned long deadline = jiffies + msecs_to_jiffies(NHM_OPEN_WAIT_MS);
@@ -140,17 +140,18 @@ void nhm_migrate_events(struct nhm_socket *socket, unsigned int from, unsigned i
 	while (nhm_count_events(from, false) && time_before(jiffies, deadline))
 		usleep_range(500, 1000);
 	if (!nhm_count_events(from, true))
-		return;
+		return 0;
 
 	nhm_move.socket = socket;
 	nhm_move.from = from;
 	marker = perf_event_create_kernel_counter(&attr, from, NULL, nhm_marker_overflow,
 						  &nhm_move);
 	if (IS_ERR(marker)) {
-		pr_warn("socket %d: cannot move the events of CPU %u (%pe); they end with it\n",
+		pr_warn("socket %d: cannot move the events of CPU %u (%pe)\n",
 			socket->id, from, marker);
-		return;
+		return PTR_ERR(marker);
 	}
 	perf_pmu_migrate_context(&nhm_pmu, from, to);
 	perf_event_release_kernel(marker);
+	return 0;
 }

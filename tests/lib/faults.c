@@ -2,17 +2,38 @@
 /* The kernel's fault injection. */
 #include "test.h"
 
+#define FAILSLAB	"/sys/kernel/debug/failslab"
+
 static int control = -1;
+
+static void open_control(const char *task)
+{
+	if (!file_exists("/proc/self/fail-nth"))
+		skip("the kernel has no fault injection");
+	control = MUST(open(text("/proc/%s/fail-nth", task), O_RDWR));
+	file_write(FAILSLAB "/ignore-gfp-wait", "0");
+	file_write(FAILSLAB "/verbose", "0");
+	file_write(FAILSLAB "/cache-filter", "0");
+}
+
+void fault_target(const char *kernel_thread)
+{
+	CHECK_EQ(shell("grep -lxF %s /proc/[0-9]*/comm | cut -d/ -f3 >/tmp/pid", kernel_thread), 0);
+	open_control(file_read("/tmp/pid"));
+}
+
+void fault_spare_caches(const char *names)
+{
+	open_control("thread-self");
+	CHECK_EQ(shell("cd /sys/kernel/slab && for c in *; do echo 1 >$c/failslab; done"), 0);
+	CHECK_EQ(shell("cd /sys/kernel/slab && for c in %s; do echo 0 >$c/failslab; done", names), 0);
+	file_write(FAILSLAB "/cache-filter", "1");
+}
 
 void fault_arm(int nth)
 {
-	if (control < 0) {
-		control = open("/proc/thread-self/fail-nth", O_RDWR);
-		if (control < 0)
-			skip("the kernel has no fault injection");
-		file_write("/sys/kernel/debug/failslab/ignore-gfp-wait", "0");
-		file_write("/sys/kernel/debug/failslab/verbose", "0");
-	}
+	if (control < 0)
+		open_control("thread-self");
 	MUST(dprintf(control, "%d", nth));
 }
 

@@ -210,6 +210,31 @@ TEST(an_offline_that_fails_half_way_is_undone)
 	CHECK_EQ(read_unscaled(fd), 100 * 10);
 }
 
+/* Left behind, the events would stop with their time, and look complete. */
+TEST(a_cpu_stays_online_if_its_events_cannot_move)
+{
+	struct sampler sampler = sampler_open(MISSES, 100, 2);
+	int fd = event_open(MISSES, 2), refusals = 0;
+	bool injected = true;
+
+	fault_target("cpuhp/2");
+	for (int nth = 1; injected; nth++) {
+		context("allocation %d", nth);
+		fault_arm(nth);
+		refusals += !!file_try_write("/sys/devices/system/cpu/cpu2/online", "0");
+		injected = fault_disarm();
+
+		make_misses(1, 100);
+		CHECK_EQ(sampler_tally(sampler, designated(1)).samples, 1);
+		CHECK_EQ(read_unscaled(fd), 100 * nth);
+		if (!cpu_is_online(2)) {
+			cpu_set_online(2, true);
+			bounce();
+		}
+	}
+	CHECK_RANGE(klog_count("cannot move the events of CPU 2"), 1, refusals);
+}
+
 TEST(the_timer_samples_if_no_remaining_cpu_can_be_interrupted)
 {
 	struct sampler sampler = sampler_open(MISSES, 100, 2);

@@ -126,16 +126,16 @@ TEST(a_failed_allocation_in_an_open)
 	module_unload("nhm_uncore");
 }
 
-TEST(a_failed_allocation_in_a_load)
+/* Loads with every @stride'th allocation failing in turn. Returns how many loads failed. */
+static int fail_loads(int stride)
 {
-	int file, failures = 0, stride = test_variable("STRIDE", 97);
+	int file, failures = 0;
 	bool injected = true;
 
 	CHECK_EQ(shell("cp $(modinfo -n nhm_uncore) /tmp/module"), 0);
 	file = MUST(open("/tmp/module", O_RDONLY));
 	module_unload("nhm_uncore");
 
-	/* Thousands are alike, one for each file in sysfs; a stride reaches every stage. */
 	for (int nth = 1; injected; nth += stride) {
 		int err;
 
@@ -146,12 +146,29 @@ TEST(a_failed_allocation_in_a_load)
 		if (err) {
 			failures++;
 			CHECK(!module_loaded("nhm_uncore"));
-			CHECK(!pmu_exists("nhm_uncore") && !pmu_exists("derived"));
+			CHECK(!pmu_exists("nhm_uncore") && !pmu_exists("nhm_snapshot"));
+			CHECK(!pmu_exists("derived") && !pmu_exists("derived_socket"));
 		} else {
 			close(event_open_socket(MISSES, 0));
 			module_unload("nhm_uncore");
 		}
 	}
-	CHECK(failures * stride > 1000);
 	check_idle();
+	return failures;
+}
+
+/* Thousands are alike, a few for each file in sysfs. */
+TEST(a_failed_allocation_in_a_load)
+{
+	int stride = test_variable("STRIDE", 97);
+
+	CHECK(fail_loads(stride) * stride > 1000);
+}
+
+/* Without the small objects and nodes of sysfs, few enough are left to try them all. */
+TEST(a_failed_registration_in_a_load)
+{
+	fault_spare_caches("kernfs_node_cache radix_tree_node kmalloc-{8,16,32,64}");
+	printf("%d failures\n", fail_loads(1));
+	CHECK(klog_count("cannot register the PMUs") >= 10);
 }
