@@ -115,6 +115,12 @@ static inline u64 perf_ctx_stamp(const struct perf_event_context *ctx)
 }
 #endif
 
+/* The core books an event's time before a read(2) or add(), but only after del(). */
+static inline u64 perf_event_time_running(const struct perf_event *event)
+{
+	return event->total_time_running + perf_event_ctx_time(event) - event->tstamp;
+}
+
 #ifdef HAVE_PMU_CONTEXT
 static inline int perf_prepare_task_context(struct perf_event *event)
 {

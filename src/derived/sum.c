@@ -24,16 +24,10 @@
 /* Less than this share of a step is too little to stand for the rest. */
 #define MIN_SHARE	64
 
-/* The core books time before a read(2) or add(), but only after del(). */
-static u64 time_running(struct perf_event *event)
-{
-	return event->total_time_running + perf_event_ctx_time(event) - event->tstamp;
-}
-
 /* Running time since the mark: all that can be withdrawn without going back. */
 static s64 unmarked_time(struct perf_event *event, struct derived_sum *sum)
 {
-	return max_t(s64, time_running(event) - sum->mark, 0);
+	return max_t(s64, perf_event_time_running(event) - sum->mark, 0);
 }
 
 /*
@@ -49,7 +43,7 @@ static void settle_time(struct perf_event *event, struct derived_sum *sum)
 	amount = min(sum->debt, unmarked_time(event, sum));
 	event->total_time_running -= amount;
 	sum->debt -= amount;
-	sum->mark = time_running(event);
+	sum->mark = perf_event_time_running(event);
 }
 
 static void hold_time(struct perf_event *event, struct derived_sum *sum)

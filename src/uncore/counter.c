@@ -98,6 +98,8 @@ static void nhm_counter_program(struct nhm_socket *socket, struct nhm_counter *c
 	c->polled_at = local_clock();
 	c->verify_at = 0;
 	socket->dirty = true;
+	if (c->idx == NHM_CLOCK)
+		nhm_snapshot_clock_claimed(socket, c->polled_at);
 }
 
 /* Is anyone but us counting through this filter register? */
@@ -157,6 +159,8 @@ static void nhm_counter_forget(struct nhm_socket *socket, struct nhm_counter *c)
 	c->held = false;
 	c->pace = NULL;
 	socket->dirty = true;
+	if (c->idx == NHM_CLOCK)
+		nhm_snapshot_clock_lost(socket, c->polled_at);
 }
 
 /* Turns the counter off, unless it has become someone else's. */

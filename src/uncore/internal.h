@@ -76,6 +76,7 @@ struct nhm_socket {
 	unsigned int nr_clock;
 	unsigned int nr_snapshot;
 	struct dev_pm_qos_request no_c6;	/* [M] */
+	s64 clock_missed;		/* [L] to change; see nhm_clock_missed() */
 
 	/* The rest is [L]. */
 	struct nhm_counter counters[NHM_NR_COUNTERS];
@@ -125,8 +126,10 @@ struct nhm_event {
 	u64 enabled_at_departure;
 	u64 lost;			/* time not counted and not yet reported */
 	u64 padding;			/* see nhm_event_report_lost() */
-	u64 running_floor;
+	u64 running_floor;		/* [C] for a snapshot */
 	struct nhm_pace own_pace;
+
+	u64 clock_missed;		/* [C] the socket's, as far as a snapshot has shown it */
 
 	/* [C] A sample on its way out. */
 	struct nhm_event *next_due;
@@ -328,6 +331,8 @@ void nhm_output_exit(struct nhm_event *e);
 void nhm_output_sample(struct nhm_event *e, u64 period, struct pt_regs *regs);
 
 /* snapshot.c */
+void nhm_snapshot_clock_lost(struct nhm_socket *socket, u64 when);
+void nhm_snapshot_clock_claimed(struct nhm_socket *socket, u64 when);
 void nhm_snapshot_tick(u64 period, struct pt_regs *regs);
 bool nhm_snapshot_expected(void);
 int nhm_snapshot_nmi(struct pt_regs *regs, bool pmi);

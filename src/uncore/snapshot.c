@@ -100,6 +100,49 @@ int nhm_snapshot_nmi(struct pt_regs *regs, bool pmi)
 	return credit;
 }
 
+/*
+ * For how long in all has the socket been without its clock? So that any CPU can
+ * tell from one word, a loss that goes on is stored less the time it began.
+ */
+static u64 nhm_clock_missed(const struct nhm_socket *socket, u64 now)
+{
+	s64 missed = READ_ONCE(socket->clock_missed);
+
+	return missed < 0 ? missed + now : missed;
+}
+
+void nhm_snapshot_clock_lost(struct nhm_socket *socket, u64 when)
+{
+	WRITE_ONCE(socket->clock_missed, nhm_clock_missed(socket, when) - when);
+}
+
+void nhm_snapshot_clock_claimed(struct nhm_socket *socket, u64 when)
+{
+	WRITE_ONCE(socket->clock_missed, nhm_clock_missed(socket, when));
+}
+
+/*
+ * The count is the sum of the sampled periods, so it is always up to date. Time
+ * without a clock comes out of time_running, down to what was last read.
+ */
+static void nhm_snapshot_read(struct perf_event *event)
+{
+	struct nhm_event *e = nhm_event_of(event);
+	s64 take;
+
+	/* An NMI may have interrupted perf's own update of the times. */
+	if (in_nmi())
+		return;
+
+	take = min_t(s64, nhm_clock_missed(e->socket, local_clock()) - e->clock_missed,
+		     perf_event_time_running(event) - e->running_floor);
+	if (take > 0) {
+		event->total_time_running -= take;
+		e->clock_missed += take;
+	}
+	e->running_floor = perf_event_time_running(event);
+}
+
 static int nhm_snapshot_event_init(struct perf_event *event)
 {
 	static const struct nhm_config clock = { .select = NHM_EVENT_CLOCK };
@@ -127,6 +170,10 @@ static void nhm_snapshot_stop(struct perf_event *event, int flags)
 
 static int nhm_snapshot_add(struct perf_event *event, int flags)
 {
+	struct nhm_event *e = nhm_event_of(event);
+
+	e->clock_missed = nhm_clock_missed(e->socket, local_clock());
+	e->running_floor = event->total_time_running;
 	event->hw.state = flags & PERF_EF_START ? 0 : PERF_HES_STOPPED | PERF_HES_UPTODATE;
 	hlist_add_head_rcu(&event->hlist_entry, this_cpu_ptr(&nhm_subscribers.events));
 	return 0;
@@ -135,11 +182,7 @@ static int nhm_snapshot_add(struct perf_event *event, int flags)
 static void nhm_snapshot_del(struct perf_event *event, int flags)
 {
 	hlist_del_rcu(&event->hlist_entry);
-}
-
-/* The count is the sum of the sampled periods, so it is always up to date. */
-static void nhm_snapshot_read(struct perf_event *event)
-{
+	nhm_snapshot_read(event);
 }
 
 /* perf opens events only on these CPUs. A "cpus" file would mark a core PMU. */

@@ -201,6 +201,35 @@ TEST(a_sampler_moves_to_another_counter)
 	CHECK(missing_ms(sampler.fd) >= 5);
 }
 
+TEST(snapshots_show_the_time_without_a_clock_and_resume)
+{
+	struct sampler read_often = sampler_open(TICK, 2000000, 3);
+	struct sampler never_read = sampler_open(TICK, 2000000, 2);
+
+	emu_set(1, EMU_CLOCK_HZ, 0);
+	sleep_ms(100);
+	sampler_tally(read_often, 3);
+	read_unscaled(read_often.fd);
+
+	emu_poke(1, MSR_UNC_FIXED_CTRL, 1);
+	emu_poke(1, MSR_UNC_FIXED_CTR, 0);
+	emu_ticks(1, 2000000 * 10);
+	sleep_ms(300);
+	CHECK_EQ(sampler_tally(read_often, 3).samples, 0);
+	CHECK_RANGE(missing_ms(read_often.fd), 299, 330);
+	CHECK_EQ(klog_count("socket 1: another tool wrote FIXED_CTR_CTRL"), 1);
+
+	/* The driver looks again a second after the takeover. */
+	emu_poke(1, MSR_UNC_FIXED_CTRL, 0);
+	sleep_ms(1500);
+	emu_ticks(1, 2000000 * 3);
+	CHECK_EQ(sampler_tally(read_often, 3).samples, 3);
+	CHECK_RANGE(missing_ms(read_often.fd), 1000, 1030);
+	event_disable(never_read.fd);
+	CHECK_RANGE(missing_ms(never_read.fd), 1000, 1030);
+	CHECK_RANGE(event_read_times(never_read.fd).enabled / MS, 1900, 2000);
+}
+
 TEST(registers_left_by_a_crash_can_be_reclaimed)
 {
 	struct sampler sampler;
