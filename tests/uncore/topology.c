@@ -9,15 +9,19 @@
 static void check_cpumask(int packages)
 {
 	cpu_set_t mask = cpu_list(file_read(UNCORE_DIR "/cpumask"));
+	cpu_set_t derived = cpu_list(file_read(PMU_DIR "/derived_socket/cpumask"));
 
 	CHECK_EQ(CPU_COUNT(&mask), packages);
+	CHECK_EQ(CPU_COUNT(&derived), packages);
+	CHECK_STR(file_read(PMU_DIR "/nhm_snapshot/cpumask"),
+		  file_read("/sys/devices/system/cpu/online"));
 	CHECK_STR(file_read(UNCORE_DIR "/designated_cpu"), file_read(UNCORE_DIR "/cpumask"));
 }
 
 TEST(one_cpu_and_the_same_totals)
 {
 	cpu_set_t isolated = cpu_list(file_read("/sys/devices/system/cpu/isolated"));
-	int fds[2];
+	int fds[2], metrics[2];
 
 	if (!cpu_is_online(1)) {
 		check_cpumask(1);
@@ -34,10 +38,13 @@ TEST(one_cpu_and_the_same_totals)
 		if (!CPU_ISSET(first, &isolated))
 			CHECK_EQ(designated(socket), first);
 		fds[socket] = event_open_socket(MISSES, socket);
+		metrics[socket] = event_open_socket("derived_socket/l3_misses/", socket);
 	}
 
 	make_misses(0, 1000);
 	make_misses(1, 234);
 	CHECK_EQ(read_unscaled(fds[0]), 1000);
 	CHECK_EQ(read_unscaled(fds[1]), 234);
+	CHECK_EQ(read_unscaled(metrics[0]), 1000);
+	CHECK_EQ(read_unscaled(metrics[1]), 234);
 }
