@@ -94,6 +94,8 @@ guest_job() {
 	mapfile -t layers <<<"$layers"
 	while (($#)); do
 		dir=$(mktemp -d "$RUN/guest.XXXXXX")
+		[[ $(header "$1" kernel-image) != yes ]] ||
+			install -D "$KERNEL_DIR/vmlinuz" "$dir/last/vmlinuz"
 		prepare_guest "$dir" "$name" off "${layers[@]}" "$RUN/$KERNEL.layer" < <(plan_tests "$@")
 		exec {output}< <(exec setpriv --pdeathsig KILL "${qemu[@]}" </dev/null 2>&1)
 		pid=$!
