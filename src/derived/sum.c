@@ -210,6 +210,15 @@ static void count_step(struct perf_event *event, struct derived_sum *sum, u64 le
 	}
 }
 
+/* An NMI may find an operand's times half updated. A later read sees what it has lost. */
+static void ignore_times(struct derived_sum *sum)
+{
+	unsigned int i;
+
+	for (i = 0; i < sum->family->nr_inputs; i++)
+		sum->now[i].idle = sum->base[i].idle;
+}
+
 /* Ends the current step at @clock and begins the next, or holds it open. */
 static bool advance(struct perf_event *event, struct derived_sum *sum, u64 clock)
 {
@@ -217,6 +226,8 @@ static bool advance(struct perf_event *event, struct derived_sum *sum, u64 clock
 		hold_time(event, sum);
 		return false;
 	}
+	if (in_nmi())
+		ignore_times(sum);
 	count_step(event, sum, max_t(s64, clock - sum->since, 0));
 	begin_step(sum, clock);
 	return true;

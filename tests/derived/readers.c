@@ -65,7 +65,7 @@ TEST(an_nmi_during_a_read_loses_nothing)
 	struct sample sample, last = {};
 	u64 rounds = 0;
 
-	while (ring->samples < 500) {
+	while (ring->samples < 10000) {
 		/* In this order, no sample sees the sum above its final value. */
 		uops(0, 7);
 		uops(10, 0);
