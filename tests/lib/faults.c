@@ -22,11 +22,11 @@ void fault_target(const char *kernel_thread)
 	open_control(file_read("/tmp/pid"));
 }
 
-void fault_spare_caches(const char *names)
+void fault_only_caches(const char *names)
 {
 	open_control("thread-self");
-	CHECK_EQ(shell("cd /sys/kernel/slab && for c in *; do echo 1 >$c/failslab; done"), 0);
-	CHECK_EQ(shell("cd /sys/kernel/slab && for c in %s; do echo 0 >$c/failslab; done", names), 0);
+	CHECK_EQ(shell("cd /sys/kernel/slab && for c in *; do echo 0 >$c/failslab; done"), 0);
+	CHECK_EQ(shell("cd /sys/kernel/slab && for c in %s; do echo 1 >$c/failslab; done", names), 0);
 	file_write(FAILSLAB "/cache-filter", "1");
 }
 

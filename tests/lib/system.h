@@ -57,8 +57,8 @@ void fault_arm(int nth);
 bool fault_disarm(void);
 /* Have those two act on the kernel thread of this name instead. */
 void fault_target(const char *kernel_thread);
-/* Or have them pass over the allocations from these slab caches. */
-void fault_spare_caches(const char *names);
+/* Or have them count only the allocations from these slab caches. */
+void fault_only_caches(const char *names);
 
 /* Become the user "tester" for good, with no capabilities. */
 #define TESTER_UID	1000

@@ -165,10 +165,22 @@ TEST(a_failed_allocation_in_a_load)
 	CHECK(fail_loads(stride) * stride > 1000);
 }
 
-/* Without the small objects and nodes of sysfs, few enough are left to try them all. */
+/* The PMUs' own structures are larger than those, and few enough to try them all. */
 TEST(a_failed_registration_in_a_load)
 {
-	fault_spare_caches("kernfs_node_cache radix_tree_node kmalloc-{8,16,32,64}");
-	printf("%d failures\n", fail_loads(1));
-	CHECK(klog_count("cannot register the PMUs") >= 10);
+	fault_only_caches("kmalloc-{256,1k,2k,8k}");
+	printf("%d loads failed\n", fail_loads(1));
+	CHECK(klog_count("cannot register the PMUs") >= 4);
+}
+
+/* A socket's state is allocated by its first CPU's hotplug thread. */
+TEST(a_failed_allocation_for_the_second_socket)
+{
+	fault_target("cpuhp/2");
+	module_unload("nhm_uncore");
+	fault_arm(1);
+	CHECK_EQ(module_try_load("nhm_uncore"), -ENOMEM);
+	CHECK(fault_disarm());
+	module_load("nhm_uncore");
+	close(event_open_socket(MISSES, 1));
 }
