@@ -154,7 +154,15 @@ static inline int perf_prepare_task_context(struct perf_event *event)
 
 /* Does any event hold the PMU's context on @cpu? And that context's timer. */
 #if defined(HAVE_PMU_CONTEXT_COUNTED)
-#define perf_pmu_cpc(pmu, cpu)	(*per_cpu_ptr((pmu)->cpu_pmu_context, cpu))
+static inline struct perf_cpu_pmu_context *perf_pmu_cpc(struct pmu *pmu, unsigned int cpu)
+{
+	struct perf_cpu_pmu_context * __percpu *all;
+
+	/* Some kernels declare it with __percpu on the wrong level. */
+	all = (__force typeof(all))pmu->cpu_pmu_context;
+	return *per_cpu_ptr(all, cpu);
+}
+
 #define perf_pmu_context_in_use(pmu, cpu) \
 	(atomic_read(&perf_pmu_cpc(pmu, cpu)->epc.refcount) > 1)
 #elif defined(HAVE_PMU_CONTEXT)	/* until 6.15, and 6.12 before its backport */
