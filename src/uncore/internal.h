@@ -133,7 +133,7 @@ struct nhm_event {
 
 	/* [C] A sample on its way out. */
 	struct nhm_event *next_due;
-	u64 due;
+	u64 due;			/* events that the next one stands for */
 	bool spent;			/* PERF_EVENT_IOC_REFRESH has run out */
 	struct irq_work notify;
 	struct work_struct expire;
@@ -328,7 +328,7 @@ int nhm_sample_overflows(struct nhm_socket *socket, struct pt_regs *regs, enum n
 /* output.c */
 void nhm_output_init(struct nhm_event *e);
 void nhm_output_exit(struct nhm_event *e);
-void nhm_output_sample(struct nhm_event *e, u64 period, struct pt_regs *regs);
+void nhm_output_sample(struct nhm_event *e, struct pt_regs *regs);
 
 /* snapshot.c */
 void nhm_snapshot_clock_lost(struct nhm_socket *socket, u64 when);

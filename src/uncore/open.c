@@ -220,6 +220,9 @@ int nhm_check_period(struct perf_event *event, u64 period)
 	struct nhm_socket *socket = e->socket;
 	int err = 0;
 
+	/* Only older kernels ask about a frequency, which nhm_pmu_start() picks up. */
+	if (event->attr.freq)
+		return 0;
 	if (period > S64_MAX)
 		return -EINVAL;
 

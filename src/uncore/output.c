@@ -33,12 +33,17 @@ static void nhm_output_notify(struct irq_work *work)
 		kill_fasync(&e->event->fasync, SIGIO, POLL_IN);
 }
 
-void nhm_output_sample(struct nhm_event *e, u64 period, struct pt_regs *regs)
+/* perf's tick stops an event for an instant. What is due then waits for the next sample. */
+void nhm_output_sample(struct nhm_event *e, struct pt_regs *regs)
 {
 	struct perf_event *event = e->event;
 	struct perf_sample_data data;
+	u64 period = e->due;
 
-	if (event->hw.state & PERF_HES_STOPPED || READ_ONCE(e->spent))
+	if (event->hw.state & PERF_HES_STOPPED)
+		return;
+	e->due = 0;
+	if (READ_ONCE(e->spent))
 		return;
 	if (atomic_read(&event->event_limit) && atomic_dec_and_test(&event->event_limit))
 		WRITE_ONCE(e->spent, true);

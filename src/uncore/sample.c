@@ -102,10 +102,12 @@ static void nhm_take_sample(struct nhm_socket *socket, struct nhm_counter *c, u6
 	}
 
 	list_for_each_entry(e, &c->events, counter_node) {
-		if (!e->pace || e->leaving || e->event->oncpu != smp_processor_id())
+		if (!e->pace)
+			continue;
+		e->due += events;
+		if (e->leaving || e->event->oncpu != smp_processor_id())
 			continue;
 		nhm_event_credit(e);
-		e->due = events;
 		e->next_due = batch->first;
 		batch->first = e;
 	}
@@ -216,7 +218,7 @@ int nhm_sample_overflows(struct nhm_socket *socket, struct pt_regs *regs, enum n
 	if (batch.snapshot)
 		nhm_snapshot_tick(batch.snapshot, regs);
 	for (e = batch.first; e; e = e->next_due)
-		nhm_output_sample(e, e->due, regs);
+		nhm_output_sample(e, regs);
 
 	barrier();
 	cpu->sampling = false;

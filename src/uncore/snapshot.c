@@ -39,7 +39,8 @@ static void nhm_snapshot_sample(u64 period, struct pt_regs *regs)
 		if (e->orphan)
 			continue;
 		local64_add(period, &event->count);
-		nhm_output_sample(e, period, regs);
+		e->due += period;
+		nhm_output_sample(e, regs);
 	}
 	rcu_read_unlock();
 }

@@ -41,6 +41,20 @@ TEST(a_frequency_is_met_and_follows_the_event)
 	CHECK_RANGE(measure(sampler, 500), 94, 106);
 }
 
+/*
+ * The count is ahead by the period under way, and by another if the last sample
+ * met perf's tick. Returns the number of samples.
+ */
+static u64 check_periods_add_up(struct sampler sampler, u64 period)
+{
+	struct tally tally;
+
+	event_disable(sampler.fd);
+	tally = sampler_tally(sampler, -1);
+	CHECK_RANGE(read_unscaled(sampler.fd) - tally.events, 0, period * 22 / 10);
+	return tally.samples;
+}
+
 TEST(periods_at_a_frequency_add_up_to_the_count)
 {
 	struct sampler sampler = open_at_frequency(MISSES, 1000);
@@ -48,12 +62,36 @@ TEST(periods_at_a_frequency_add_up_to_the_count)
 	keep_busy(designated(1));
 	emu_uncore_rate(1, 0x09, 0x03, 1000000);
 	sleep_ms(100);
-	event_disable(sampler.fd);
+	CHECK_RANGE(check_periods_add_up(sampler, 1000), 90, 115);
+}
 
-	struct tally tally = sampler_tally(sampler, designated(1));
+/* perf stops and starts the event around this ioctl, as it does on each tick. */
+TEST(an_overflow_while_stopped_goes_into_the_next_period)
+{
+	u64 hertz = 5000, end = now_ns() + 100 * MS;
+	struct sampler sampler = open_at_frequency(MISSES, hertz);
 
-	CHECK_RANGE(tally.samples, 90, 115);
-	CHECK_RANGE(read_unscaled(sampler.fd) - tally.events, 0, 1100);
+	emu_uncore_rate(1, 0x09, 0x03, 5000000);
+	cpu_pin(designated(1));
+	while (now_ns() < end)
+		MUST(ioctl(sampler.fd, PERF_EVENT_IOC_PERIOD, &hertz));
+	sleep_ms(2);
+	CHECK(check_periods_add_up(sampler, 1000) > 100);
+}
+
+TEST(a_clock_overflow_while_rescheduled_goes_into_the_next_period)
+{
+	struct sampler sampler = sampler_open(CLOCK, 500000, designated(1));
+	int other = event_open_socket(MISSES, 1);
+	u64 end = now_ns() + 100 * MS;
+
+	cpu_pin(designated(1));
+	while (now_ns() < end) {
+		event_disable(other);
+		event_enable(other);
+	}
+	sleep_ms(2);
+	CHECK(check_periods_add_up(sampler, 500000) > 100);
 }
 
 TEST(the_clock_meets_a_frequency_whatever_its_speed)
