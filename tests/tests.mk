@@ -10,7 +10,7 @@ test:
 	@tests/harness/run
 
 test-smoke:
-	@KERNEL=none SMOKE='$(or $(KERNEL),all)' tests/harness/run
+	@KERNEL='$(or $(KERNEL),all)' SMOKE=1 tests/harness/run
 
 test-all:
 	@KERNEL=all tests/harness/run
