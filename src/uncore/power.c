@@ -5,6 +5,8 @@
  */
 #include <linux/reboot.h>
 #include <linux/syscore_ops.h>
+#include <asm/apic.h>
+#include <asm/irq_vectors.h>
 
 #include "internal.h"
 
@@ -33,6 +35,13 @@ static void nhm_resume(void *data)
 {
 	struct nhm_socket *socket = this_cpu_read(nhm_cpus.socket);
 	unsigned int idx;
+
+	/*
+	 * An irq_work queued after interrupts went off, by a last NMI or by
+	 * nhm_suspend(), lost its interrupt with the APIC's state. No later one
+	 * raises another while it is first in the queue.
+	 */
+	apic->send_IPI_self(IRQ_WORK_VECTOR);
 
 	nhm_socket_lock(socket);
 	for_each_set_bit(idx, &nhm_suspended_counters, NHM_NR_COUNTERS)

@@ -54,3 +54,16 @@ TEST(sampling_resumes_mid_period)
 	CHECK_EQ(sampler_tally(tick, 0).samples, 3);
 	CHECK_EQ(read_unscaled(misses.fd), 1500);
 }
+
+/* The driver notices as it suspends, with interrupts off, and queues work for later. */
+TEST(work_queued_while_suspending_is_done_afterwards)
+{
+	int fd = event_open_socket(MISSES, 0);
+
+	emu_poke(0, MSR_UNC_EVTSEL(7), 0);
+	suspend_to_ram();
+
+	CHECK_EQ(klog_count("socket 0: another tool wrote PERFEVTSEL7"), 1);
+	make_misses(0, 500);
+	CHECK_EQ(event_read(fd), 500);
+}
