@@ -11,6 +11,7 @@ TEST(sampling_beside_cycles)
 {
 	struct sampler cycles = sampler_open("cpu/event=0x3c/", 250000, 0);
 	struct sampler misses = sampler_open(MISSES, 1000, 0);
+	struct tally tally;
 	u64 count;
 
 	cpu_pin(0);
@@ -24,7 +25,10 @@ TEST(sampling_beside_cycles)
 	CHECK_RANGE(sampler_tally(cycles, 0).samples, count / 250000 - 1, count / 250000);
 	count = read_unscaled(misses.fd);
 	CHECK(count > 360000);
-	CHECK_EQ(sampler_tally(misses, 0).samples, count / 1000);
+	tally = sampler_tally(misses, 0);
+	CHECK_EQ(tally.events, count / 1000 * 1000);
+	/* A debug kernel can be slow enough for one sample to cover two periods. */
+	CHECK_RANGE(tally.samples, count / 1000 - 2, count / 1000);
 }
 
 TEST(open_and_close_with_interrupts_in_flight)
