@@ -145,7 +145,7 @@ TEST(closing_an_operand_freezes_the_sum)
 		if (!leader)
 			open_as_user("derived/operand,pmu=1,event=1/", group.issued);
 		uops(500, 0);
-		spin_us(5000);
+		work_us(5000);
 		CHECK_MISSING(group.sum, 300, 4, 100);
 		close(leader ? group.retired : group.issued);
 		close(group.sum);
@@ -159,7 +159,7 @@ TEST(a_disabled_operand_shows_as_time_not_running)
 	uops(1000, 700);
 	CHECK_WHOLE(group.sum, 300);
 	event_disable(group.retired);
-	spin_us(10000);
+	work_us(10000);
 	event_enable(group.retired);
 	CHECK_MISSING(group.sum, 300, 9, 50);
 	uops(10, 1);

@@ -62,7 +62,7 @@ TEST(a_task_freezes_where_an_operand_does_not_come_back)
 
 	cpu_pin(1);
 	uops(5000, 0);
-	spin_us(20000);
+	work_us(20000);
 	CHECK_MISSING(fd, 10, 19, 60);
 	cpu_pin(0);
 	uops(1, 0);

@@ -73,12 +73,17 @@ void suspend_to_ram(void)
 	file_write("/sys/power/state", "mem");
 }
 
-u64 now_ns(void)
+static u64 clock_ns(clockid_t clock)
 {
 	struct timespec now;
 
-	MUST(clock_gettime(CLOCK_MONOTONIC, &now));
+	MUST(clock_gettime(clock, &now));
 	return now.tv_sec * 1000000000ULL + now.tv_nsec;
+}
+
+u64 now_ns(void)
+{
+	return clock_ns(CLOCK_MONOTONIC);
 }
 
 void sleep_ms(unsigned int ms)
@@ -97,6 +102,14 @@ void spin_us(unsigned int us)
 	while (now_ns() < end)
 		for (int i = 0; i < 100; i++)
 			asm volatile("");
+}
+
+void work_us(unsigned int us)
+{
+	u64 end = clock_ns(CLOCK_THREAD_CPUTIME_ID) + us * 1000ULL;
+
+	while (clock_ns(CLOCK_THREAD_CPUTIME_ID) < end)
+		spin_us(250);
 }
 
 /* The runner clears the log before each case. */

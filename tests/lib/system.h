@@ -70,6 +70,8 @@ void suspend_to_ram(void);
 u64 now_ns(void);
 void sleep_ms(unsigned int ms);
 void spin_us(unsigned int us);
+/* Spins until this thread has run that long, which is the time that its events keep. */
+void work_us(unsigned int us);
 
 /* How many kernel log lines since the case began match an extended regular expression. */
 int klog_count(const char *pattern);

@@ -65,7 +65,7 @@ TEST(free_cycles_run_in_their_mode_and_not_in_halt)
 
 	cpu_pin(1);
 	before = event_read(user);
-	spin_us(20000);
+	work_us(20000);
 	CHECK_RANGE(event_read(user) - before, 15000000, 21000000);
 	sleep_ms(1000);
 	CHECK_RANGE(event_read(all), 20000000, 100000000);

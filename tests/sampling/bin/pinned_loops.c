@@ -33,16 +33,16 @@ static __attribute__((noipa)) void loop_on_cpu3(u64 deadline)
 int main(int argc, char **argv)
 {
 	void (*loops[])(u64) = { loop_on_cpu0, loop_on_cpu1, loop_on_cpu2, loop_on_cpu3 };
-	u64 deadline;
+	u64 length;
 
 	if (argc != 2)
 		fail("usage: pinned_loops MS");
 
-	deadline = now_ns() + parse_number(argv[1]) * 1000000;
+	length = parse_number(argv[1]) * 1000000;
 	for (int cpu = 0; cpu < (int)ARRAY_SIZE(loops); cpu++) {
 		if (cpu_is_online(cpu) && !MUST(fork())) {
 			cpu_pin(cpu);
-			loops[cpu](deadline);
+			loops[cpu](now_ns() + length);
 			return 0;
 		}
 	}
