@@ -21,7 +21,7 @@ configure_debug_kernel() {
 make_debug_kernel() {
 	local dir=$1 source=$1/build release
 
-	say "Building the debug kernel: about twenty minutes on two cores, once"
+	say "Building the debug kernel: this is slow, and done once"
 	need_packages gcc make bc bison flex libelf-dev libssl-dev xz-utils zstd kmod perl
 	unpack_packages "$dir/package" "$DEBUG_SUITE" "$DEBUG_SOURCE"
 	mkdir "$source"
