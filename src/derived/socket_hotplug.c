@@ -73,6 +73,7 @@ void derived_socket_leave(struct perf_event *event)
 
 struct census {
 	bool occupied;
+	unsigned int installed;
 	bool arriving;	/* an event is between event_init() and its context */
 	int home;	/* where the oldest event that cares wants to be */
 };
@@ -91,6 +92,8 @@ static struct census take_census(unsigned int cpu)
 		census.occupied = true;
 		if (!(READ_ONCE(event->attach_state) & PERF_ATTACH_CONTEXT))
 			census.arriving = true;
+		else
+			census.installed++;
 		if (sum->family->place == derived_socket_of(cpu) &&
 		    (census.home < 0 || census.home == nr_cpu_ids))
 			census.home = derived_named_home(sum->family);
@@ -118,11 +121,17 @@ bool derived_socket_is_migrating(void)
 	return in_task() && current == READ_ONCE(migrator);
 }
 
-/* Runs on the source CPU, so that the core calls del() in this task. */
+/*
+ * Runs on the source CPU, so that the core calls del() in this task. Many kernels
+ * from 6.2 on move only one pinned and one flexible group in each call.
+ */
 static long migrate_to(void *cpu)
 {
+	unsigned int from = raw_smp_processor_id();
+
 	WRITE_ONCE(migrator, current);
-	perf_pmu_migrate_context(&derived_socket_pmu.pmu, raw_smp_processor_id(), *(int *)cpu);
+	while (take_census(from).installed)
+		perf_pmu_migrate_context(&derived_socket_pmu.pmu, from, *(int *)cpu);
 	WRITE_ONCE(migrator, NULL);
 	return 0;
 }

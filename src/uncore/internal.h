@@ -154,6 +154,7 @@ struct nhm_cpu {
 	bool trial_hit;
 	u64 listen_until;
 	struct list_head leaving;
+	struct perf_event_context *arrived;	/* see migrate.c */
 };
 
 DECLARE_PER_CPU(struct nhm_cpu, nhm_cpus);
@@ -291,8 +292,9 @@ int nhm_designate(unsigned int cpu);
 /* migrate.c */
 int nhm_migrate_events(struct nhm_socket *socket, unsigned int from, unsigned int to);
 bool nhm_marker_init(struct perf_event *event);
-void nhm_marker_add(struct perf_event *marker);
-void nhm_marker_del(struct perf_event *marker);
+void nhm_move_notice_del(struct perf_event *event);
+void nhm_move_notice_add(struct perf_event *event);
+void nhm_move_end(struct perf_event_context *ctx);
 
 /* power.c */
 void nhm_power_init(void);

@@ -55,9 +55,10 @@ static int nhm_pmu_add(struct perf_event *event, int flags)
 	int err;
 
 	event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
-	if (unlikely(!e)) {
-		nhm_marker_add(event);
-		return 0;
+	if (unlikely(!e || e->in_transit)) {
+		nhm_move_notice_add(event);
+		if (!e)
+			return 0;
 	}
 
 	nhm_socket_lock(e->socket);
@@ -72,9 +73,10 @@ static void nhm_pmu_del(struct perf_event *event, int flags)
 {
 	struct nhm_event *e = nhm_event_of(event);
 
-	if (unlikely(!e)) {
-		nhm_marker_del(event);
-		return;
+	if (unlikely(event->group_leader->attr.pinned)) {
+		nhm_move_notice_del(event);
+		if (!e)
+			return;
 	}
 
 	nhm_socket_lock(e->socket);
@@ -99,6 +101,11 @@ static void nhm_pmu_enable(struct pmu *pmu)
 		nhm_socket_lock(e->socket);
 		nhm_event_finish_leaving(e);
 		nhm_socket_unlock(e->socket);
+	}
+
+	if (unlikely(cpu->arrived)) {
+		nhm_move_end(cpu->arrived);
+		cpu->arrived = NULL;
 	}
 
 	if (cpu->socket && READ_ONCE(cpu->socket->dirty)) {
