@@ -50,7 +50,7 @@ static u64 check_periods_add_up(struct sampler sampler, u64 period)
 	struct tally tally;
 
 	event_disable(sampler.fd);
-	tally = sampler_tally(sampler, -1);
+	tally = sampler_tally(sampler, designated(1));
 	CHECK_RANGE(read_unscaled(sampler.fd) - tally.events, 0, period * 22 / 10);
 	return tally.samples;
 }
