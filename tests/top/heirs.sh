@@ -50,4 +50,17 @@ test_by_cgroup() {
 	never_says ',total,.*job3'
 }
 
+# The kernel makes no record of that.
+test_a_cgroup_that_is_removed_long_after_its_work() {
+	make_cgroups batch/job
+	start_top --cgroups -I 50
+	sleep 0.2
+	(in_cgroup batch/job emu dram load 0 7000)
+	sleep 0.3
+	rmdir $CGROUPS/batch/job
+	stop_top
+	check_eq "$(record task_dram_bytes cgroup:/batch)" '448000 exact'
+	never_says ',total,.*batch/job'
+}
+
 run_tests "$@"

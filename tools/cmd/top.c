@@ -260,7 +260,7 @@ static int show_total(struct top *top, uint64_t intervals)
 	bool table = top->options.view == &table_view;
 	int ret = 0;
 
-	ledger_name_all(&top->tracker.ledger);
+	ledger_finish(&top->tracker.ledger);
 	if (!table || intervals > 1)
 		ret = show(top, SPAN_TOTAL, top->start_ns);
 	if (ret)

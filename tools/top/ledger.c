@@ -286,11 +286,14 @@ struct account **ledger_list(const struct ledger *ledger, enum span span, size_t
 	return listing.account;
 }
 
-void ledger_name_all(struct ledger *ledger)
+void ledger_finish(struct ledger *ledger)
 {
+	struct account **accounts;
 	size_t nr;
-	struct account **accounts = ledger_list(ledger, SPAN_TOTAL, &nr);
 
+	twalk_r(ledger->tree, doubt_node, ledger);
+	ledger_settle(ledger);
+	accounts = ledger_list(ledger, SPAN_TOTAL, &nr);
 	for (size_t i = 0; i < nr; i++)
 		if (!accounts[i]->name)
 			ledger->kind->look_up(ledger, accounts[i]);

@@ -94,8 +94,8 @@ void ledger_retire(struct ledger *ledger, struct account *account);
 void ledger_look_up(struct ledger *ledger);
 void ledger_end_interval(struct ledger *ledger);
 
-/* Names those that have only their children's totals. */
-void ledger_name_all(struct ledger *ledger);
+/* Before the totals are listed: passes on those of all that have ended, and names the heirs. */
+void ledger_finish(struct ledger *ledger);
 
 /* Adds the interval to the totals; or drops it. */
 void ledger_next_interval(struct ledger *ledger);
