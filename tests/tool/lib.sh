@@ -33,11 +33,11 @@ on_preempt_rt() {
 	[[ $(uname -v) == *PREEMPT_RT* ]]
 }
 
-# wait_for COMMAND...: until it succeeds, for at most 10 seconds.
+# wait_for COMMAND...: until it succeeds, for at most 10 seconds, or as many as $PATIENCE says.
 wait_for() {
 	local try
 
-	for ((try = 0; try < 200; try++)); do
+	for ((try = 0; try < ${PATIENCE:-10} * 20; try++)); do
 		! "$@" || return 0
 		sleep 0.05
 	done

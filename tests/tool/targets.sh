@@ -17,11 +17,11 @@ start_workers() {
 watch_workers() {
 	local watcher
 
-	"${as[@]}" nhm-uncore stat -f csv -I 500 "$@" >out &
+	"${as[@]}" nhm-uncore stat -f csv -I 500 "$@" >out 2>notes &
 	watcher=$!
-	wait_for test -s out
+	PATIENCE=60 wait_for test -s out
 	kill -USR1 "$worker"
-	wait "$watcher"
+	wait "$watcher" || fail "$(<notes)"
 	said=$(<out)
 }
 
@@ -29,6 +29,9 @@ watch_workers() {
 all_were_counted() {
 	if ! on_x86 && [[ $(column quality r10e "$@") == partial ]]; then
 		check_range "$(column value r10e "$@")" $(($(tail -n 1 work) * 9 / 10)) "$(tail -n 1 work)"
+	elif on_preempt_rt && grep -q 'while threads exit' notes; then
+		# There, an exit is a quarter of such a thread's time.
+		check_eq "$(record r10e "$@")" "$(tail -n 1 work) partial"
 	else
 		check_eq "$(record r10e "$@")" "$(tail -n 1 work) exact"
 	fi

@@ -67,7 +67,8 @@ void print_notes(FILE *out, const struct results *results)
 	if (unsure)
 		fputs("Threads kept starting during the attach, and some may not be counted.\n", out);
 	if (lost)
-		fputs("Some CPU time went uncounted, as it does in a set-user-ID program.\n", out);
+		fputs("Some CPU time went uncounted, as in a set-user-ID program or while threads exit.\n",
+		      out);
 	if (results->selection->user_only)
 		fputs("User space only: kernel.perf_event_paranoid hides the kernel's share.\n", out);
 }
