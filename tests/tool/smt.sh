@@ -30,7 +30,7 @@ test_sibling_busy() {
 
 	siblings=$(</sys/devices/system/cpu/cpu0/topology/thread_siblings_list)
 	per_thousand_cycles 0x13c:40 0x23c:0 0x2c2:1000 0x10e:1100 0x10d:25 0x19c:200
-	taskset -c "${siblings#*[-,]}" spin 1000 &
+	taskset -c "${siblings#*[-,]}" spin 100000 &
 	exits 0 nhm-uncore topdown -f csv -- taskset -c 0 spin 200
 	kill $!
 	shares 50 10 10 30
