@@ -10,7 +10,7 @@
 
 need_driver() {
 	[[ $MACHINE == zen* || -e $PMU_DIR/cpu/format/offcore_rsp ]] ||
-		skip 'this kernel does not know this CPU'
+		skip_as_too_old 'this kernel does not know this CPU'
 }
 
 test_a_command_has_its_own_reads_and_no_writebacks() {
@@ -29,7 +29,8 @@ test_top_shows_them() {
 	local quality=exact
 
 	need_driver
-	start_reader 0 hog -l 50000 -p 2000
+	# Busy, as the turn of another emulated CPU can fall between the reads of two counters.
+	start_reader 0 hog -l 50000 -p 2000 -b 1000
 	sleep 0.05
 	said=$(nhm-uncore top -n 1 -I 200 2>&1)
 	check_eq "$(first_row)" "pid:$reader"
