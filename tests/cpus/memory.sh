@@ -123,7 +123,7 @@ on_zen5() {
 }
 
 on_zen6() {
-	[[ -e $PMU_DIR/amd_umc_0 ]] || skip 'this kernel has no amd_umc'
+	[[ -e $PMU_DIR/amd_umc_0 ]] || skip_as_too_old 'this kernel has no amd_umc'
 	WORK='emu uncore 0 0xa 1 1000000 addr=0; emu uncore 1 0xa 1 2000000 addr=2
 		emu uncore 1 0xa 2 100000 addr=0'
 	check_bytes 0 64000000 0

@@ -89,9 +89,9 @@ test_shares_agree_with_perfs() {
 		own=cpu_core options=(--cputype core)
 	fi
 	[[ $(perf list --raw-dump metricgroup) == *"${groups##*,}"* ]] ||
-		skip 'this perf has no TopDown metrics for this CPU'
+		skip_as_too_old 'this perf has no TopDown metrics for this CPU'
 	[[ $(perf stat "${options[@]}" -M "$groups" -- true 2>&1) != *'different hybrid PMUs'* ]] ||
-		skip 'this perf cannot group its metrics on a hybrid CPU'
+		skip_as_too_old 'this perf cannot group its metrics on a hybrid CPU'
 	exits 0 taskset -c 0 perf stat "${options[@]}" -x';' -M "$groups" -- spin 400
 	theirs=$said
 	exits 0 taskset -c 0 nhm-uncore topdown ${LEVEL_2[0]:+--level 2} -f csv -- spin 400
@@ -107,7 +107,7 @@ test_shares_agree_with_perfs() {
 # Our metrics stay open on every CPU while perf runs.
 test_perf_keeps_its_own_topdown() {
 	[[ $(taskset -c 0 perf stat -- true 2>&1) == *@(slots|TopdownL1)* ]] ||
-		skip 'plain perf stat has no TopDown here'
+		skip_as_too_old 'plain perf stat has no TopDown here'
 	nhm-uncore load
 	per_thousand_cycles "${EVENTS[@]}"
 	exits 0 perf stat -a -x, -o ours -e "$(kernel_events)" -- taskset -c 0 perf stat -- spin 200
@@ -117,7 +117,7 @@ test_perf_keeps_its_own_topdown() {
 
 # Level 2 needs more than the general counters, and the group takes none of them.
 test_the_topdown_group_saves_multiplexing() {
-	[[ -e $PMU_DIR/cpu/events/slots ]] || skip 'this kernel does not know this CPU'
+	[[ -e $PMU_DIR/cpu/events/slots ]] || skip_as_too_old 'this kernel does not know this CPU'
 	per_thousand_cycles "${EVENTS[@]}"
 	exits 0 as_tester nhm-uncore topdown --level 2 -f csv -- spin 100
 	has_shares 0.5 estimate '' "${LEVEL_1[@]}" "${LEVEL_2[@]}"

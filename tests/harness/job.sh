@@ -28,11 +28,12 @@ plan_tests() {
 	describe_machine "$1"
 	driver=${machine[driver]:-}
 	shift
+	! kernel_is_old || echo 'export OLD_KERNEL=1'
 	echo 'stty -onlcr -echo; run-cases --boot || exit'
 	for file; do
 		program=/tests/${file%.c}
 		echo "echo @@ FILE $file"
-		if [[ $driver && $KERNEL != "$DEFAULT_KERNEL" ]]; then
+		if [[ $driver ]] && kernel_is_old; then
 			echo "[ ! -e /sys/bus/event_source/devices/$driver ] &&" \
 				"echo '@@ SKIP all: this kernel has no $driver' ||"
 		fi

@@ -22,6 +22,11 @@ kernel_row() {
 	awk -v name="$1" '$1 "" == name' "$HARNESS/kernels"
 }
 
+# Is the kernel in use older than the default one, so that it may not know a machine's CPU?
+kernel_is_old() {
+	! printf '%s\n' "$DEFAULT_KERNEL" "$RELEASE" | sort -CV
+}
+
 # find_flavour SUITE PATTERN: the newest that fits, or nothing.
 find_flavour() {
 	local config

@@ -28,6 +28,13 @@ void skip(const char *format, ...)
 	exit(EXIT_SKIP);
 }
 
+void skip_as_too_old(const char *reason)
+{
+	if (!getenv("OLD_KERNEL"))
+		fail("%s", reason);
+	skip("%s", reason);
+}
+
 void context(const char *format, ...)
 {
 	va_list args;

@@ -57,6 +57,9 @@ void test_register(const char *name, void (*run)(void));
 __noreturn __printf(1, 2) void fail(const char *format, ...);
 __noreturn __printf(1, 2) void skip(const char *format, ...);
 
+/* For what only a kernel before the default one may lack. On any other, the case fails. */
+__noreturn void skip_as_too_old(const char *reason);
+
 /* Names the row of a table or the round of a loop in any later failure. */
 __printf(1, 2) void context(const char *format, ...);
 

@@ -35,6 +35,12 @@ skip() {
 	exit 77
 }
 
+# For what only a kernel or perf before the default one may lack.
+skip_as_too_old() {
+	[[ ${OLD_KERNEL:-} ]] || fail "$*"
+	skip "$@"
+}
+
 # check_eq GOT WANT
 check_eq() {
 	[[ $1 == "$2" ]] || fail "got '$1', not '$2'"

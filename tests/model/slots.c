@@ -41,7 +41,7 @@ static int open_own(const char *event, int group)
 static void need_slots(void)
 {
 	if (!file_exists(PMU_DIR "/%s/events/slots", core_pmu()))
-		skip("this kernel does not know this CPU");
+		skip_as_too_old("this kernel does not know this CPU");
 }
 
 static int open_pinned(u64 config)

@@ -13,7 +13,7 @@
 static void need_driver(void)
 {
 	if (!pmu_exists("amd_umc_0"))
-		skip("this kernel has no amd_umc");
+		skip_as_too_old("this kernel has no amd_umc");
 }
 
 TEST(each_controller_counts_its_own_reads_and_writes)
