@@ -29,11 +29,10 @@ watch_workers() {
 all_were_counted() {
 	if ! on_x86 && [[ $(column quality r10e "$@") == partial ]]; then
 		check_range "$(column value r10e "$@")" $(($(tail -n 1 work) * 9 / 10)) "$(tail -n 1 work)"
-	elif on_preempt_rt && grep -q 'while threads exit' notes; then
-		# There, an exit is a quarter of such a thread's time.
+	elif [[ ${EXITS_MAY_SHOW:-} == 1 && $(<notes) == 'Some CPU time went uncounted'* ]]; then
 		check_eq "$(record r10e "$@")" "$(tail -n 1 work) partial"
 	else
-		check_eq "$(record r10e "$@")" "$(tail -n 1 work) exact"
+		check_eq "$(record r10e "$@")$(<notes)" "$(tail -n 1 work) exact"
 	fi
 }
 
@@ -55,7 +54,8 @@ test_threads_that_come_and_go() {
 		# shellcheck disable=SC2086
 		start_workers 100 $pace
 		watch_workers -e '{r10e,r1c2},r1a2' -p "$worker"
-		all_were_counted
+		# With a thread each millisecond, their exits take about a quarter of all the time.
+		EXITS_MAY_SHOW=$((${pace% *} == 1)) all_were_counted
 	done
 }
 
