@@ -19,10 +19,12 @@ per_second() {
 
 # about NAME=VALUE...: on socket 1.
 about() {
-	local pair
+	local pair percent=1
 
+	# That kernel spends a hundredth of each turn in changing the groups.
+	[[ $KERNEL != debug ]] || percent=3
 	for pair; do
-		near "$(column value "${pair%=*}" 1)" "${pair#*=}" 1
+		near "$(column value "${pair%=*}" 1)" "${pair#*=}" $percent
 	done
 }
 

@@ -81,7 +81,7 @@ test_a_command_that_the_kernel_stops_counting() {
 	says 'set-user-ID'
 	exits 0 as_tester nhm-uncore stat -f csv -e instructions:u -- env /tmp/setuid 1
 	check_eq "$(column quality instructions:u)" partial
-	exits 0 as_tester nhm-uncore stat -f csv -e instructions:u -- sh -c '/tmp/setuid 100; :'
+	exits 0 as_tester nhm-uncore stat -f csv -e instructions:u -- sh -c '/tmp/setuid 400; :'
 	check_eq "$(column quality instructions:u)" partial
 	exits 0 as_tester nhm-uncore stat -f csv -e instructions:u -- sh -c \
 		'spin 100; for i in {1..20}; do env true; done'

@@ -7,6 +7,9 @@
 # shellcheck source=tests/top/lib.sh
 . /tests/top/lib.sh
 
+# About 1: another emulated CPU's turn can fall between the reads of cycles and instructions.
+IPC='~?(0\.9|1\.0)[0-9]'
+
 test_nehalem_has_no_register_for_the_remote_share() {
 	start_reader 0 both -l 3000 -r 1000
 	exits 0 nhm-uncore top -n 1 -I 500 -f table
@@ -31,7 +34,7 @@ test_without_an_event_for_dram_rows_go_by_cpu_time() {
 	start_reader 1 busy -b 2000
 	exits 0 nhm-uncore top -n 1 -I 100 -f table --metric-file none.ini
 	says 'no DRAM column: this machine cannot count task_dram_bytes'
-	check_match "$(grep -A 1 'PID  *NAME  *IPC  *CPU  *TOPDOWN' <<<"$said")" "$reader +busy +~?1\.00 +(19|2[0-3])%"
+	check_match "$(grep -A 1 'PID  *NAME  *IPC  *CPU  *TOPDOWN' <<<"$said")" "$reader +busy +$IPC +(19|2[0-3])%"
 	never_says unaccounted
 }
 
@@ -41,7 +44,7 @@ test_a_register_that_others_have_pinned_leaves_the_bytes_missing() {
 	start_reader 0 hidden -l 4000
 	exits 0 nhm-uncore top -n 1 -I 500 -f table
 	says 'others have pinned the counters for DRAM on 4 of 4 CPUs'
-	says "^ *$reader +hidden +n/a +n/a +~?1\.00 "
+	says "^ *$reader +hidden +n/a +n/a +$IPC "
 	says '^ *\(unaccounted\) +~2[56]\.[0-9] +~100%'
 }
 
