@@ -311,19 +311,19 @@ static __always_inline bool weigh_plain_step(struct derived_sum *sum, u64 batch,
 }
 
 /* A group that found no room on arriving can have been read, with the time of its move. */
-static void keep_if_it_waited(struct perf_event *event, struct derived_sum *sum)
+static void end_move(struct perf_event *event, struct derived_sum *sum)
 {
-	if (!nhm_move_is_under_way())
+	if (!nhm_move_is_installing(sum->moving))
 		nhm_time_keep(event, &sum->time);
+	sum->moving = 0;
 }
 
 static noinline void begin_any_step(struct perf_event *event, struct derived_sum *sum)
 {
 	/* The group was given the time of its move as running, but we counted none of it. */
 	if (unlikely(sum->moving)) {
-		sum->moving = false;
 		nhm_time_lose(&sum->time, nhm_time_unclaimed(event, &sum->time));
-		keep_if_it_waited(event, sum);
+		end_move(event, sum);
 		nhm_time_settle(event, &sum->time);
 	}
 
@@ -343,8 +343,10 @@ static noinline void end_any_step(struct perf_event *event, struct derived_sum *
 	advance(event, sum, clock);
 	nhm_time_settle(event, &sum->time);
 	nhm_time_show(event, &sum->time, clock);
-	sum->moving = nhm_move_is_removing();
-	sum->has_moved |= sum->moving;
+	if (nhm_move_is_removing()) {
+		sum->moving = nhm_move_round();
+		sum->has_moved = true;
+	}
 }
 
 /* Never fails: what cannot be counted becomes time not running. */
@@ -371,8 +373,7 @@ void derived_sum_resume(struct perf_event *event)
 {
 	struct derived_sum *sum = event->pmu_private;
 
-	sum->moving = false;
-	keep_if_it_waited(event, sum);
+	end_move(event, sum);
 	set_guard(sum, false);
 	refresh(event, nhm_time_stamp(event));
 }

@@ -23,10 +23,10 @@ struct derived_sum {
 	bool guard;		/* not scheduled, or in the middle of an update */
 	bool based;		/* @base is valid */
 	bool stalled;		/* the operands could not be read last time */
-	bool moving;		/* a move has removed it */
 	bool has_moved;
 	bool counted;		/* the count was not 0 when we last saw it */
 	int resets;		/* inputs->resets, when we last saw it */
+	unsigned long moving;	/* the round of a move that has removed it, or 0 */
 
 	struct derived_reading *base;	/* at the start of the current step */
 	struct derived_reading *now;

@@ -36,6 +36,8 @@ static struct {
 	unsigned int from, to;
 	struct perf_event *trial[2];	/* markers, during the trial of references.c */
 	u64 left_at;			/* local_clock() at the last removal */
+	unsigned long round;		/* counts those of all moves */
+	bool installing;		/* from the arrival of a group until pmu_enable() */
 } move;
 
 /* Never called, but the core keeps a handler's context only with a handler. */
@@ -80,10 +82,23 @@ static struct perf_event_context *context_in_move(struct pmu *pmu, const unsigne
 	return nhm_perf_cpu_context(pmu, *cpu);
 }
 
+unsigned long nhm_move_round(void)
+{
+	return move.round;
+}
+
+bool nhm_move_is_installing(unsigned long round)
+{
+	/* Pairs with the release in nhm_move_receive(), for a CPU that has no part in the move. */
+	return smp_load_acquire(&move.installing) && round == READ_ONCE(move.round);
+}
+
 void nhm_move_watch(struct pmu *pmu)
 {
 	struct perf_event_context *ctx = context_in_move(pmu, &move.from);
 
+	if (context_in_move(pmu, &move.to))
+		WRITE_ONCE(move.installing, false);
 	if (!ctx)
 		return;
 	nhm_transit_note(ctx, pmu, true);
@@ -101,9 +116,13 @@ void nhm_move_receive(struct pmu *pmu)
 {
 	struct perf_event_context *ctx = context_in_move(pmu, &move.to);
 	u64 away = max_t(s64, local_clock() - READ_ONCE(move.left_at), 0);
+	unsigned int received = ctx ? nhm_transit_receive(ctx, move.owner, away) : 0;
 
-	if (ctx)
-		nhm_references_lend(ctx, nhm_transit_receive(ctx, move.owner, away));
+	if (!received)
+		return;
+	nhm_references_lend(ctx, received);
+	/* Whoever sees this must see the number of this round. */
+	smp_store_release(&move.installing, true);
 }
 
 /* One round. It runs on the old CPU, so that the core calls del() in this task. */
@@ -114,6 +133,7 @@ static void migrate(struct perf_event_context *source)
 	raw_spin_lock_irq(&source->lock);
 	nhm_transit_note(source, pmu, true);
 	move.left_at = local_clock();
+	WRITE_ONCE(move.round, move.round + 1);
 	/* The callbacks must find the rest of @move set. */
 	smp_store_release(&nhm_move_task, current);
 	raw_spin_unlock_irq(&source->lock);

@@ -25,7 +25,15 @@ static inline bool nhm_move_is_removing(void)
 	return unlikely(READ_ONCE(nhm_move_task) == current) && in_task();
 }
 
-/* The events that it moves cannot be read meanwhile: the core holds both contexts' mutexes. */
+/* For such a del(): a number that no other round of a move has. Never 0. */
+unsigned long nhm_move_round(void);
+
+/*
+ * For add(): is the core installing the events that it removed in @round? If so, they
+ * have not been read since, as it holds both contexts' mutexes.
+ */
+bool nhm_move_is_installing(unsigned long round);
+
 static inline bool nhm_move_is_under_way(void)
 {
 	return unlikely(READ_ONCE(nhm_move_task));

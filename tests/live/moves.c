@@ -222,34 +222,69 @@ TEST(a_sum_over_a_member_that_moves_scales_to_the_truth)
 	}
 }
 
-TEST(running_time_does_not_fall_in_a_group_that_waits_after_a_move)
+/* No two of these groups fit together. Returns the sum that ends it. */
+static int open_large_group(int which, int leader)
 {
-	struct event_count last[3] = {};
-	int sums[3], status;
+	for (int n = 1; n < 6; n++)
+		open_distinct(5 * which + n, 1, leader);
+	return open_in("derived/add1=1/", designated(1), leader);
+}
+
+static void check_never_falls(int *sums, int nr, int moves)
+{
+	u64 last[nr];
 	pid_t child;
+	int status;
 
-	for (int i = 0; i < 3; i++) {
-		int leader = open_distinct(0, 1, -1);
-
-		for (int n = 1; n < 6; n++)
-			open_distinct(5 * i + n, 1, leader);
-		sums[i] = open_in("derived/add0=1/", OLD_CPU, leader);
-	}
+	for (int i = 0; i < nr; i++)
+		last[i] = event_read_times(sums[i]).running;
 	child = MUST(fork());
 	if (!child) {
-		for (int round = 0; round < 8; round++)
+		while (moves--)
 			bounce();
 		_exit(0);
 	}
 	while (!MUST(waitpid(child, &status, WNOHANG))) {
-		for (int i = 0; i < 3; i++) {
+		for (int i = 0; i < nr; i++) {
 			struct event_count now = event_read_times(sums[i]);
 
 			context("sum %d", i);
-			CHECK_RANGE(now.running, last[i].running, now.enabled);
-			last[i] = now;
+			CHECK_RANGE(now.running, last[i], now.enabled);
+			last[i] = now.running;
 		}
 		sleep_ms(1);
 	}
 	CHECK_EQ(status, 0);
+}
+
+TEST(running_time_does_not_fall_in_a_group_that_waits_after_a_move)
+{
+	int sums[3];
+
+	for (int i = 0; i < 3; i++)
+		sums[i] = open_large_group(i, open_distinct(0, 1, -1));
+	check_never_falls(sums, 3, 8);
+}
+
+/* Most kernels move the groups in the order of their age, whoever's turn it is. */
+TEST(running_time_does_not_fall_in_a_group_that_waits_until_the_next_move)
+{
+	struct perf_event_attr clock = event_attr_raw(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK);
+	const char *turn_ms = PMU_DIR "/nhm_uncore/perf_event_mux_interval_ms";
+	int older, sum;
+
+	/* One change of turn, and then no more. */
+	file_write(turn_ms, "1000");
+	older = open_distinct(0, 1, -1);
+	open_large_group(0, older);
+	sum = open_large_group(1, open_distinct(0, 1, -1));
+	file_write(turn_ms, "100000");
+	sleep_ms(1100);
+	bounce();
+
+	/* A group that cpu-clock leads ends in a move, and so makes room during it. */
+	clock.pinned = true;
+	open_large_group(2, event_open_attr(&clock, -1, designated(1), -1));
+	MUST(ioctl(older, PERF_EVENT_IOC_DISABLE, 0));
+	check_never_falls(&sum, 1, 1);
 }
