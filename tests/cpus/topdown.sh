@@ -135,7 +135,7 @@ microseconds() {
 
 # An instruction takes 4 ns here, so the limit is 50 million.
 test_loading_is_brief_and_leaves_no_counter() {
-	local added writes
+	local added writes limit=200000
 
 	case $MACHINE in
 	sapphirerapids) use_driver spr ;;
@@ -144,7 +144,9 @@ test_loading_is_brief_and_leaves_no_counter() {
 	is_intel && writes=$(emu get select_writes)
 	added=$(($(microseconds nhm-uncore load) - $(microseconds nhm-uncore --version)))
 	echo "defining added $added us to the command's start"
-	check_range "$added" 0 200000
+	# That kernel waits for RCU as each trial of an event is closed.
+	! on_preempt_rt || limit=2000000
+	check_range "$added" 0 $limit
 	[[ -e $PMU_DIR/derived/events/td_be_bound ]]
 	! is_intel || check_eq "$(emu get select_writes)" "$writes"
 }
