@@ -96,6 +96,11 @@ guest_job() {
 	local name=$1 dir layers file running details ending packages panic
 
 	shift
+	describe_machine "$name"
+	if [[ ${machine[warns]:-} == "$KERNEL" ]]; then
+		verdict SKIP "[$KERNEL $name] all: this kernel warns of the CPU as it boots"
+		return
+	fi
 	packages=$(header "$1" packages)
 	# shellcheck disable=SC2086
 	layers=$(debian_layers $packages)
