@@ -42,7 +42,8 @@ test_a_process_of_2000_threads() {
 	! on_preempt_rt || skip 'this kernel waits for RCU as each event is closed'
 	start_workers 2000 5 400
 	watch_workers -e r10e -p "$worker"
-	check_range "$(tail -n 1 work)" 2010000 2100000
+	# On the debug kernel, the short-lived ones end before the 2,000 have all been woken.
+	[[ $KERNEL == debug ]] || check_range "$(tail -n 1 work)" 2010000 2100000
 	all_were_counted "pid:$worker"
 }
 
