@@ -29,7 +29,7 @@ watch_workers() {
 all_were_counted() {
 	if ! on_x86 && [[ $(column quality r10e "$@") == partial ]]; then
 		check_range "$(column value r10e "$@")" $(($(tail -n 1 work) * 9 / 10)) "$(tail -n 1 work)"
-	elif [[ ${EXITS_MAY_SHOW:-} == 1 && $(<notes) == 'Some CPU time went uncounted'* ]]; then
+	elif [[ ${exits_may_show:-} && $(<notes) == 'Some CPU time went uncounted'* ]]; then
 		check_eq "$(record r10e "$@")" "$(tail -n 1 work) partial"
 	else
 		check_eq "$(record r10e "$@")$(<notes)" "$(tail -n 1 work) exact"
@@ -49,14 +49,15 @@ test_a_process_of_2000_threads() {
 
 # A thread that is missed, or counted twice, changes the total by 1,000.
 test_threads_that_come_and_go() {
-	local pace
+	local pace exits_may_show
 
 	for pace in '1 3' '1 300' '3 1000' '7 1000'; do
 		# shellcheck disable=SC2086
 		start_workers 100 $pace
 		watch_workers -e '{r10e,r1c2},r1a2' -p "$worker"
-		# With a thread each millisecond, their exits take about a quarter of all the time.
-		EXITS_MAY_SHOW=$((${pace% *} == 1)) all_were_counted
+		# At one thread a millisecond, or on the debug kernel, exits take a quarter of the time.
+		[[ $pace == '1 '* || $KERNEL == debug ]] && exits_may_show=1 || exits_may_show=''
+		all_were_counted
 	done
 }
 
