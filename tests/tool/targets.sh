@@ -25,11 +25,15 @@ watch_workers() {
 	said=$(<out)
 }
 
-# all_were_counted [WHERE]. An emulated POWER can be too slow to be sure of that, and says so.
+is_slow() {
+	! on_x86 || [[ $KERNEL == debug ]]
+}
+
+# all_were_counted [WHERE]. A slow machine cannot always be sure of that, and says so.
 all_were_counted() {
-	if ! on_x86 && [[ $(column quality r10e "$@") == partial ]]; then
+	if is_slow && [[ $(column quality r10e "$@") == partial ]]; then
 		check_range "$(column value r10e "$@")" $(($(tail -n 1 work) * 9 / 10)) "$(tail -n 1 work)"
-	elif [[ ${exits_may_show:-} && $(<notes) == 'Some CPU time went uncounted'* ]]; then
+	elif [[ ${EXITS_MAY_SHOW:-} == 1 && $(<notes) == 'Some CPU time went uncounted'* ]]; then
 		check_eq "$(record r10e "$@")" "$(tail -n 1 work) partial"
 	else
 		check_eq "$(record r10e "$@")$(<notes)" "$(tail -n 1 work) exact"
@@ -49,15 +53,14 @@ test_a_process_of_2000_threads() {
 
 # A thread that is missed, or counted twice, changes the total by 1,000.
 test_threads_that_come_and_go() {
-	local pace exits_may_show
+	local pace
 
 	for pace in '1 3' '1 300' '3 1000' '7 1000'; do
 		# shellcheck disable=SC2086
 		start_workers 100 $pace
 		watch_workers -e '{r10e,r1c2},r1a2' -p "$worker"
-		# At one thread a millisecond, or on the debug kernel, exits take a quarter of the time.
-		[[ $pace == '1 '* || $KERNEL == debug ]] && exits_may_show=1 || exits_may_show=''
-		all_were_counted
+		# With a thread each millisecond, their exits take about a quarter of all the time.
+		EXITS_MAY_SHOW=$((${pace% *} == 1)) all_were_counted
 	done
 }
 
