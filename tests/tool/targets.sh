@@ -36,7 +36,8 @@ all_were_counted() {
 	elif [[ ${EXITS_MAY_SHOW:-} == 1 && $(<notes) == 'Some CPU time went uncounted'* ]]; then
 		check_eq "$(record r10e "$@")" "$(tail -n 1 work) partial"
 	else
-		check_eq "$(record r10e "$@")$(<notes)" "$(tail -n 1 work) exact"
+		cat notes
+		check_eq "$(record r10e "$@")" "$(tail -n 1 work) exact"
 	fi
 }
 
