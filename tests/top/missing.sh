@@ -15,7 +15,8 @@ test_nehalem_has_no_register_for_the_remote_share() {
 	exits 0 nhm-uncore top -n 1 -I 500 -f table
 	says 'no REMOTE column: the core cannot count that beside the DRAM bytes'
 	shows 'PID NAME DRAM MB/s SHARE IPC CPU TOPDOWN'
-	says "^ *$reader +both +2[56]\.[0-9] +100% "
+	# One burst of the fifty can fall between the reads of the sockets and of the cores.
+	says "^ *$reader +both +2[56]\.[0-9] +(98|100)% "
 	exits 1 nhm-uncore top --sort remote
 }
 
