@@ -13,13 +13,19 @@ start_workers() {
 	wait_for test -s work
 }
 
+has_begun() {
+	[[ -s out ]] && return
+	[[ -d /proc/$1 ]] || fail "$(<notes)"
+	false
+}
+
 # watch_workers OPTION...: sets them off once counting has begun. It ends when they do.
 watch_workers() {
 	local watcher
 
 	"${as[@]}" nhm-uncore stat -f csv -I 500 "$@" >out 2>notes &
 	watcher=$!
-	PATIENCE=60 wait_for test -s out
+	PATIENCE=60 wait_for has_begun "$watcher"
 	kill -USR1 "$worker"
 	wait "$watcher" || fail "$(<notes)"
 	said=$(<out)
@@ -63,6 +69,12 @@ test_threads_that_come_and_go() {
 		# With a thread each millisecond, their exits take about a quarter of all the time.
 		EXITS_MAY_SHOW=$((${pace% *} == 1)) all_were_counted
 	done
+}
+
+test_a_thread_that_exits_while_its_group_is_opened() {
+	# shellcheck disable=SC2016
+	exits 0 vanish sh -c 'exec nhm-uncore stat -f csv -e "{r10e,r1c2}" -p $PPID -- true'
+	check_eq "$(record r10e)" '0 exact'
 }
 
 test_each_thread() {

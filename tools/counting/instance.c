@@ -74,9 +74,15 @@ void instance_init(struct instance *instance)
 }
 
 /*
- * A task that forks once the leader is open may trade its context with the child's, and the
- * kernel then refuses further members. A new leader is in the right one.
+ * Whether a member may have been refused for what its task did once the leader was open. One that
+ * forks may trade its context with the child's; a new leader is in the right one. One that exits
+ * ends the leader, and opening a new one tells that the task has gone.
  */
+static bool leader_may_be_stale(const struct site *site, int error)
+{
+	return (error == -EINVAL && site->inherit) || (error == -ENODEV && site->task);
+}
+
 int instance_open(struct instance *instance, size_t *refused)
 {
 	int ret, tries = 0;
@@ -84,7 +90,7 @@ int instance_open(struct instance *instance, size_t *refused)
 	instance_init(instance);
 	do
 		ret = open_members(instance, refused);
-	while (ret == -EINVAL && *refused && instance->site.inherit && ++tries < MAX_OPENS);
+	while (leader_may_be_stale(&instance->site, ret) && *refused && ++tries < MAX_OPENS);
 	return ret;
 }
 
