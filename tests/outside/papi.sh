@@ -15,7 +15,7 @@ papi_line() {
 	nhm-uncore status | grep ^PAPI
 }
 
-# It measures a loop of its own, so the traffic is made once it has enabled both events for good.
+# It measures a loop of its own, so it is stopped for the traffic once it has enabled both events for good.
 # Before that it enables the first alone and then both, to try them as they are added.
 test_counts_exactly() {
 	local ioctls=/sys/kernel/tracing/events/syscalls/sys_enter_ioctl
@@ -27,10 +27,12 @@ test_counts_exactly() {
 	taskset -pc 0 $$ >/dev/null
 	taskset -c 3 papi_command_line $READS $WRITES >/tmp/output &
 	timeout 20 head -n 5 /sys/kernel/tracing/trace_pipe >/dev/null || true
+	kill -STOP $!
 	echo 0 | tee $ioctls/{enable,filter} >/dev/null
 	emu uncore 1 0x2c 1 12345
 	emu uncore 1 0x2f 2 678
 	emu uncore 0 0x2c 1 999
+	kill -CONT $!
 	wait $!
 	check_match "$(</tmp/output)" "^$READS\s*:\s*12345\s*$"
 	check_match "$(</tmp/output)" "^$WRITES\s*:\s*678\s*$"
