@@ -71,6 +71,8 @@ test_cpus_of_one_type() {
 }
 
 test_level_2_takes_turns_on_each_type() {
+	local percent=10
+
 	per_thousand_cycles "${EVENTS[@]}" "${SMALL_EVENTS[@]}"
 	exits 0 as_tester nhm-uncore topdown --level 2 -f csv -- \
 		sh -c 'taskset -c 0 spin 100; taskset -c 2 spin 300'
@@ -82,7 +84,9 @@ test_level_2_takes_turns_on_each_type() {
 
 	exits 0 nhm-uncore stat -f csv -M cpu_atom/td_slots/,topdown_level2 -- \
 		taskset -c 0 sh -c 'spin 600; taskset -c 2 spin 300'
-	near "$(column value cpu_atom/td_slots/)" 1500000000 10
+	# Scaled up, it would be three times this. The debug kernel adds much to a program's start.
+	[[ $KERNEL != debug ]] || percent=25
+	near "$(column value cpu_atom/td_slots/)" 1500000000 "$percent"
 }
 
 test_generic_events_add_up() {
