@@ -9,10 +9,12 @@
 
 # shares RETIRING BAD FRONT BACK
 shares() {
-	local part
+	local part percent=3
 
+	# The debug kernel takes much time from user space, and more from some turns than others.
+	[[ $KERNEL != debug ]] || percent=10
 	for part in retiring bad_spec fe_bound be_bound; do
-		near "$(column value "td_${part}_share")" "$1" 3
+		near "$(column value "td_${part}_share")" "$1" "$percent"
 		[[ $(column quality "td_${part}_share") != exact ]] || fail "exact: $said"
 		shift
 	done
