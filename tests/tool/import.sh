@@ -68,6 +68,8 @@ test_metrics_agree_with_perf() {
 	local turn=$PMU_DIR/cpu/perf_event_mux_interval_ms all differ name theirs ours unexplained=''
 
 	need_perf_6_12
+	[[ $KERNEL != debug || $MACHINE != skylake ]] ||
+		skip 'this kernel takes over 1% of the time to change among so many groups'
 	# shellcheck disable=SC2064
 	trap "echo $(<"$turn") >$turn" EXIT
 	echo $TURN_MS >"$turn"
