@@ -42,8 +42,7 @@ all_were_counted() {
 	elif [[ ${EXITS_MAY_SHOW:-} == 1 && $(<notes) == 'Some CPU time went uncounted'* ]]; then
 		check_eq "$(record r10e "$@")" "$(tail -n 1 work) partial"
 	else
-		cat notes
-		check_eq "$(record r10e "$@")" "$(tail -n 1 work) exact"
+		check_eq "$(record r10e "$@")$(<notes)" "$(tail -n 1 work) exact"
 	fi
 }
 
