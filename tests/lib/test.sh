@@ -53,6 +53,17 @@ check_range() {
 	fi
 }
 
+# wait_for COMMAND...: until it succeeds, for at most 10 seconds, or as many as $PATIENCE says.
+wait_for() {
+	local try
+
+	for ((try = 0; try < ${PATIENCE:-10} * 20; try++)); do
+		! "$@" || return 0
+		sleep 0.05
+	done
+	fail "never true: $*"
+}
+
 # check_match TEXT REGEX: some line matches the extended regular expression.
 check_match() {
 	grep -qE -- "$2" <<<"$1" || fail "no line matches '$2' in:"$'\n'"$1"

@@ -130,9 +130,7 @@ test_textfile_and_mistakes() {
 
 	nhm-uncore-exporter collect --events mem_byts --textfile /tmp/x.prom 2>/tmp/log &
 	sleep 3
-	for _ in {1..30}; do
-		[[ -s /tmp/log ]] || sleep 1
-	done
+	PATIENCE=30 wait_for test -s /tmp/log
 	refused 1 'another collector' collect
 	check_match "$(</tmp/log)" "did you mean.*mem_bytes"
 	check_match "$(</tmp/x.prom)" '^nhm_uncore_collector_up\{target="sockets"\} 0$'

@@ -33,17 +33,6 @@ on_preempt_rt() {
 	[[ $(uname -v) == *PREEMPT_RT* ]]
 }
 
-# wait_for COMMAND...: until it succeeds, for at most 10 seconds, or as many as $PATIENCE says.
-wait_for() {
-	local try
-
-	for ((try = 0; try < ${PATIENCE:-10} * 20; try++)); do
-		! "$@" || return 0
-		sleep 0.05
-	done
-	fail "never true: $*"
-}
-
 # For sh -c: work that lasts for several turns of multiplexing.
 # shellcheck disable=SC2034
 BUSY='for ((i = 0; i < 2000; i++)); do :; done'
