@@ -14,6 +14,7 @@ ccflags-y := -I$(src)/include -I$(src)/src -I$(obj)/probes -DNHM_VERSION='"$(nhm
 
 # Only these run at each read, context switch or sample. The rest is built small.
 nhm-hot := derived/sum derived/pool_read derived/group_read derived/cpu_pmu \
+	derived/smt \
 	uncore/events/event uncore/hw/poll uncore/hw/claim uncore/hw/alloc \
 	uncore/pmu/uncore_pmu uncore/sampling/sample
 $(foreach o,$(filter-out $(nhm-hot:%=src/%.o),$(nhm_uncore-y)),$(eval CFLAGS_$o := -Os))
@@ -39,6 +40,20 @@ quiet_cmd_nhm_probe = PROBE   $@
 
 $(obj)/probes/%.h: $(nhm-perf-core)/probes/%.c FORCE
 	$(call if_changed,nhm_probe)
+
+# For perf_core/transit.h, which borrows bits that none of these may have.
+quiet_cmd_nhm_flags = PROBE   $@
+      cmd_nhm_flags = mkdir -p $(@D); { \
+	echo '/* $(KERNELRELEASE) */'; \
+	printf '$(pound)define NHM_OR_ATTACH_FLAGS'; \
+	$(CC) $(c_flags) -E -dM -include linux/perf_event.h -x c /dev/null | \
+		sed -n 's/^$(pound)define \(PERF_ATTACH_[A-Z0-9_]*\) .*/ | \1/p' | tr -d '\n'; \
+	echo; } >$@
+
+$(obj)/probes/attach_flags.h: FORCE
+	$(call if_changed,nhm_flags)
+
+nhm-probes += probes/attach_flags.h
 
 quiet_cmd_nhm_features = GEN     $@
       cmd_nhm_features = cat $(real-prereqs) >$@

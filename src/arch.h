@@ -18,12 +18,15 @@ struct derived_tables;
 
 /* This CPU's built-in metrics, or NULL. */
 const struct derived_tables *derived_arch_tables(void);
+/* Can an event count both threads of a core? */
+bool derived_arch_counts_cores(void);
 #else
 static inline const char *nhm_uncore_why_absent(void) { return "this is not an x86 processor"; }
 static inline int nhm_uncore_init(void) { return -ENODEV; }
 static inline void nhm_uncore_exit(void) { }
 static inline int nhm_uncore_pmu_type(void) { return -1; }
 static inline const struct derived_tables *derived_arch_tables(void) { return NULL; }
+static inline bool derived_arch_counts_cores(void) { return false; }
 #endif
 
 /*

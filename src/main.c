@@ -6,11 +6,26 @@
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
 #include <linux/module.h>
+#include <linux/utsname.h>
 
 #include "arch.h"
 #include "derived/derived.h"
+#include "perf_core/state.h"
 
 static bool have_uncore;
+
+/* No behaviour depends on the version. This is for whoever reads the log of a fault. */
+static void __init remark_on_new_kernel(void)
+{
+	unsigned int major, minor;
+
+	if (sscanf(init_utsname()->release, "%u.%u", &major, &minor) != 2)
+		return;
+	if (major > NHM_READ_UP_TO_MAJOR ||
+	    (major == NHM_READ_UP_TO_MAJOR && minor > NHM_READ_UP_TO_MINOR))
+		pr_notice("this kernel is newer than %d.%d, the last whose perf core this version was checked against\n",
+			  NHM_READ_UP_TO_MAJOR, NHM_READ_UP_TO_MINOR);
+}
 
 static int __init nhm_module_init(void)
 {
@@ -33,6 +48,7 @@ static int __init nhm_module_init(void)
 	else
 		pr_info("registered derived and derived_socket; no uncore PMU because %s\n",
 			absent);
+	remark_on_new_kernel();
 	return 0;
 
 exit_uncore:

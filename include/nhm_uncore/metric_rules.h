@@ -36,6 +36,7 @@
 /* attr.config. Member N's coefficients are byte N of config1 (add) and config2 (sub). */
 #define DERIVED_CONFIG_METRIC	0x00000000ffffffffULL
 #define DERIVED_CONFIG_SHIPPED	0x0000000080000000ULL	/* within the metric's number */
+#define DERIVED_CONFIG_DEFINED	0x0000000040000000ULL	/* likewise; a built-in one has neither */
 #define DERIVED_CONFIG_PMU	0x0000ffff00000000ULL
 #define DERIVED_CONFIG_OPERAND	(1ULL << 62)
 #define DERIVED_CONFIG_SIGNED	(1ULL << 63)

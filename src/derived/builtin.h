@@ -6,15 +6,17 @@
 #include <linux/types.h>
 
 #define DERIVED_BUILTIN_TERMS	4
-#define DERIVED_MAX_TABLES	4
 
 struct derived_builtin_term {
-	s32 coefficient;		/* 0 after the last term */
-	u64 config;
+	s64 coefficient : 15;		/* 0 after the last term */
+	u64 config : 48;
+	u64 per_core : 1;
 };
 
 struct derived_builtin {
 	const char *name, *scale, *unit;
+	u8 number;
+	bool divides_core;		/* it is wrong for a thread whose sibling is busy */
 	struct derived_builtin_term terms[DERIVED_BUILTIN_TERMS];
 	struct derived_builtin_term smt_terms[DERIVED_BUILTIN_TERMS];	/* if they differ */
 };
@@ -26,12 +28,21 @@ struct derived_alias {
 	u64 config;
 };
 
-/* Lists end with a nameless element, and unused tables are NULL. */
+/* Lists end with a nameless element, or are NULL. */
 struct derived_tables {
-	const struct derived_alias *aliases[DERIVED_MAX_TABLES];
-	const struct derived_builtin *cpu[DERIVED_MAX_TABLES];		/* of raw core events */
-	const struct derived_builtin *socket[DERIVED_MAX_TABLES];	/* of uncore events */
+	const struct derived_alias *aliases;
+	const struct derived_builtin *cpu;	/* of raw core events */
+	const struct derived_builtin *socket;	/* of uncore events */
 };
+
+/* For builtin_x86.c. A model is in the set if its bit is, or with family 0. */
+struct derived_models {
+	u8 vendor, family;
+	u64 models[4];
+	struct derived_tables tables;
+};
+
+extern const struct derived_models derived_x86_models[];
 
 int derived_add_builtins(int uncore_type);
 

@@ -14,6 +14,9 @@
 #include "catalog.h"
 #include "topology.h"
 
+/* From a built-in metric's number to that of its formula for whole cores. */
+#define SMT_NUMBERS	0x100
+
 /* In order of creation: perf must not find an event without its scale. */
 enum { FILE_FORMULA, FILE_SCALE, FILE_UNIT, FILE_PER_PKG, FILE_EVENT, NR_FILES };
 
@@ -156,19 +159,25 @@ static int add_variant(struct derived_pmu *pmu, struct variant *variant,
 
 	if (!formula)
 		return 0;
-	if (pmu->last_number[shipped] == DERIVED_CONFIG_SHIPPED - 1)
+	if (pmu->last_number[shipped] == DERIVED_CONFIG_DEFINED - 1)
 		return derived_refuse(-ENOSPC, "no metric number is left");
 
 	variant->formula = derived_formula_dup(formula);
 	if (!variant->formula)
 		return -ENOMEM;
-	variant->number = ++pmu->last_number[shipped] | (shipped ? DERIVED_CONFIG_SHIPPED : 0);
+	if (variant->number)
+		pmu->last_number[shipped] = max(pmu->last_number[shipped], variant->number);
+	else
+		variant->number = ++pmu->last_number[shipped] |
+				  (shipped ? DERIVED_CONFIG_SHIPPED : 0) |
+				  (origin == DERIVED_DEFINED ? DERIVED_CONFIG_DEFINED : 0);
 	return xa_insert(&pmu->formulas, variant->number, variant->formula, GFP_KERNEL);
 }
 
 static void remove_variant(struct derived_pmu *pmu, struct variant *variant)
 {
-	xa_erase(&pmu->formulas, variant->number);
+	if (variant->formula)
+		xa_erase(&pmu->formulas, variant->number);
 	kfree(variant->formula);
 }
 
@@ -261,10 +270,16 @@ static struct entry *alloc_entry(enum derived_origin origin, const struct derive
 }
 
 int derived_catalog_add_builtin(struct derived_pmu *pmu, const struct derived_label *label,
-				const struct derived_formula *formula,
+				u32 number, const struct derived_formula *formula,
 				const struct derived_formula *smt_formula)
 {
-	return add_entry(pmu, alloc_entry(DERIVED_BUILTIN, label, formula), formula, smt_formula);
+	struct entry *entry = alloc_entry(DERIVED_BUILTIN, label, formula);
+
+	if (entry) {
+		entry->plain.number = number;
+		entry->smt.number = smt_formula ? number + SMT_NUMBERS : 0;
+	}
+	return add_entry(pmu, entry, formula, smt_formula);
 }
 
 int derived_catalog_add_operand(struct derived_pmu *pmu, const char *name, u32 type, u64 config)

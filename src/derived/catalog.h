@@ -39,7 +39,7 @@ extern const struct attribute_group derived_events_group, derived_formulas_group
 int derived_catalog_register(struct derived_pmu *pmu, const char *name);
 void derived_catalog_unregister(struct derived_pmu *pmu);
 int derived_catalog_add_builtin(struct derived_pmu *pmu, const struct derived_label *label,
-				const struct derived_formula *formula,
+				u32 number, const struct derived_formula *formula,
 				const struct derived_formula *smt_formula);
 int derived_catalog_add_operand(struct derived_pmu *pmu, const char *name, u32 type, u64 config);
 int derived_catalog_define(struct derived_pmu *pmu, const struct derived_label *label,

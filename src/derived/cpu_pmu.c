@@ -19,6 +19,7 @@
 
 static int cpu_event_init(struct perf_event *event)
 {
+	int location = event->cpu < 0 ? DERIVED_EVERYWHERE : event->cpu;
 	u64 config = event->attr.config;
 	int err;
 
@@ -28,6 +29,8 @@ static int cpu_event_init(struct perf_event *event)
 		return derived_sum_inherit(event);
 	if (config & DERIVED_CONFIG_OPERAND)
 		return derived_group_forward(event);
+	if (config & DERIVED_CONFIG_METRIC && is_sampling_event(event))
+		return derived_named_forward(event, &derived_cpu_pmu, location, -EOPNOTSUPP);
 
 	err = derived_sum_check(event);
 	if (err)
@@ -35,8 +38,10 @@ static int cpu_event_init(struct perf_event *event)
 	if (!(config & DERIVED_CONFIG_METRIC))
 		return derived_group_init(event);
 
-	err = derived_named_init(event, &derived_cpu_pmu,
-				 event->cpu < 0 ? DERIVED_EVERYWHERE : event->cpu);
+	err = derived_named_init(event, &derived_cpu_pmu, location);
+	/* The pool's counters take the right to count every task, and a plain event does not. */
+	if (err == -EACCES || err == -EPERM)
+		return derived_named_forward(event, &derived_cpu_pmu, location, err);
 	if (err)
 		return err;
 

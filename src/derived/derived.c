@@ -5,6 +5,9 @@
  *
  *	cpu_pmu.c, socket_pmu.c	the two PMUs
  *	sum.c			the accumulator behind both
+ *	deficit.c		a sum that falls below its count
+ *	smt.c, busy.c		a core's slots, when it has two threads
+ *	active.c		ending steps between reads
  *	named.c, group.c	opening an event in either spelling
  *	pool_read.c, group_read.c	reading its operands
  *	remote.c		reading those that another CPU has to read
@@ -12,7 +15,7 @@
  *	catalog.c, define.c	names and their sysfs files
  *	formula.c, draft.c	the text form of a metric
  *	modes.c			tells the log whom an operand keeps out on POWER7
- *	builtin*.c		built-in metrics; only these and modes.c know the CPU
+ *	builtin*.c, cpu_x86.c	built-in metrics; only these and modes.c know the CPU
  *	socket_hotplug.c	moving a socket's events with their operands
  *	topology.c		sockets, dies and SMT
  *
@@ -22,18 +25,27 @@
 #include <linux/device.h>
 
 #include "builtin.h"
+#include "busy.h"
 #include "derived.h"
 #include "draft.h"
 #include "named.h"
 #include "pool.h"
 #include "socket_hotplug.h"
+#include "sum.h"
 #include "topology.h"
 
 static int online_state, dead_state;
 
+static int cpu_starting(unsigned int cpu)
+{
+	derived_active_cpu_starting();
+	return 0;
+}
+
 static int cpu_came_online(unsigned int cpu)
 {
 	derived_topology_add(cpu);
+	derived_active_cpu_online(cpu);
 	derived_pool_cpu_online(cpu);
 	derived_socket_follow(cpu);	/* in case an offline was rolled back */
 	return 0;
@@ -55,13 +67,15 @@ static int cpu_died(unsigned int cpu)
 {
 	derived_socket_follow(cpu);
 	derived_pool_cpu_dead();
+	derived_active_cpu_dead(cpu);
+	derived_smt_cpu_dead(cpu);
 	return 0;
 }
 
 static int watch_cpus(void)
 {
 	dead_state = cpuhp_setup_state_nocalls(CPUHP_BP_PREPARE_DYN, "perf/derived:dead",
-					       NULL, cpu_died);
+					       cpu_starting, cpu_died);
 	if (dead_state < 0)
 		return dead_state;
 
@@ -130,6 +144,7 @@ int derived_init(int uncore_type)
 	if (err)
 		return err;
 	derived_pool_init();
+	derived_active_init(&derived_sum_active_ops);
 	nhm_socket_pmu_init(derived_socket_pmu.events);
 	err = watch_cpus();
 	if (err)
@@ -141,6 +156,7 @@ int derived_init(int uncore_type)
 	unwatch_cpus();
 stop_work:
 	derived_named_teardown();
+	derived_active_exit();
 	derived_pool_exit();
 	return err;
 }
@@ -154,5 +170,7 @@ void derived_exit(void)
 	derived_catalog_unregister(&derived_cpu_pmu);
 	unwatch_cpus();
 	derived_named_teardown();
+	derived_active_exit();
+	derived_busy_exit();
 	derived_pool_exit();
 }

@@ -19,6 +19,13 @@ enum derived_kind {
 	DERIVED_SOCKET,
 };
 
+/* What a metric needs of a core with two threads: see smt.c. */
+enum derived_smt {
+	DERIVED_SMT_ANY,	/* nothing */
+	DERIVED_SMT_THREAD,	/* an idle sibling */
+	DERIVED_SMT_CORE,	/* that, or the same event on the sibling */
+};
+
 /* An event of another PMU. There is no padding, so memcmp() compares two. */
 struct derived_encoding {
 	u64 config[3];
@@ -30,7 +37,9 @@ struct derived_term {
 	struct derived_encoding encoding;
 	s32 coefficient;
 	u8 list;
+	bool per_core;		/* it counts both threads, each of which takes this half */
 	bool per_die;		/* its PMU has an instance in each die of a socket */
+	bool fragile;		/* opening or closing it disturbs its PMU's other events */
 };
 
 #define DERIVED_ANY_SOCKET	(-1)
@@ -44,6 +53,7 @@ struct derived_formula {
 	int sockets[DERIVED_MAX_LISTS];		/* each list's physical package id */
 	char prefix[DERIVED_MAX_PREFIX + 1];	/* of PMUs that it adds up, or "" */
 	unsigned int nr_pmus;			/* how many of them there must be */
+	enum derived_smt smt;
 	unsigned int nr_terms;
 	struct derived_term terms[];
 };

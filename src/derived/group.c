@@ -45,7 +45,7 @@ static void destroy_sum(struct perf_event *event)
 {
 	struct derived_sum *sum = event->pmu_private;
 
-	kfree(sum->inputs);
+	derived_inputs_free(sum->inputs);
 	kfree(sum);
 }
 
@@ -92,7 +92,7 @@ int derived_group_init(struct perf_event *event)
 	if (!err)
 		err = derived_sum_attach(event, inputs);
 	if (err)
-		kfree(inputs);
+		derived_inputs_free(inputs);
 	else
 		event->destroy = destroy_sum;
 	return err;

@@ -7,6 +7,7 @@
  * to them. It looks for their ids among the first few members, where they stay,
  * because members are only ever appended.
  */
+#include "perf_core/context.h"
 #include "perf_core/group.h"
 #include "perf_core/transit.h"
 #include "group_read.h"
@@ -54,4 +55,22 @@ bool derived_read_group(struct perf_event *event, const struct derived_inputs *i
 			break;
 	}
 	return false;
+}
+
+/*
+ * For suspend: stops or starts the core's counters among the members that can be
+ * operands. Another sum in the group may have done so already.
+ */
+void derived_switch_group(struct perf_event *event, bool on)
+{
+	unsigned int position = 0;
+	struct perf_event *member;
+
+	nhm_perf_for_each_member(member, event->group_leader) {
+		if (member == event || position++ == DERIVED_MAX_MEMBERS)
+			break;
+		if (member->pmu->task_ctx_nr == perf_hw_context &&
+		    nhm_perf_is_stopped(member) == on)
+			nhm_perf_switch_counter(member, on);
+	}
 }

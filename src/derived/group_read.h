@@ -13,5 +13,6 @@ static inline bool derived_is_our_pmu(const struct pmu *pmu)
 
 bool derived_read_group(struct perf_event *event, const struct derived_inputs *inputs,
 			struct derived_reading *reading);
+void derived_switch_group(struct perf_event *event, bool on);
 
 #endif /* DERIVED_GROUP_READ_H */

@@ -7,6 +7,7 @@
 #include <linux/kref.h>
 #include <linux/workqueue.h>
 
+#include "deficit.h"
 #include "pool.h"
 
 enum derived_source {
@@ -24,19 +25,24 @@ struct derived_input {
 	};
 	struct derived_operand *operand;
 	unsigned int list;
+	bool per_core;
 };
 
 /*
  * An event shares this with those that inherit from it. It belongs to the first
- * event, on which the core keeps a reference for each child. Only the atomics
- * change while it counts.
+ * event, on which the core keeps a reference for each child. Only the deficit
+ * changes while it counts.
  */
 struct derived_inputs {
 	enum derived_source source;
 	bool is_signed;
 	bool has_sums;			/* from a group: some are derived events */
-	atomic64_t deficit;		/* negative steps not yet paid off */
-	atomic_t resets;
+	struct derived_deficit *deficit;	/* NULL if it is signed, or cannot fall */
+	struct derived_deficit own_deficit;
+
+	enum derived_smt smt;
+	struct derived_pair *pair;	/* for a CPU's event with DERIVED_SMT_CORE */
+	int side;			/* in that pair */
 
 	/* From the pool, and for named.c to give the operands back. */
 	struct derived_demand demand;

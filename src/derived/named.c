@@ -19,12 +19,8 @@ static void put_operands(struct derived_inputs *inputs)
 
 	for (i = 0; i < inputs->nr && inputs->input[i].operand; i++)
 		derived_pool_put(inputs->input[i].operand, inputs->demand);
-}
-
-static void discard(struct derived_inputs *inputs)
-{
-	kfree(inputs->remote);
-	kfree(inputs);
+	if (inputs->smt)
+		derived_smt_close(inputs);
 }
 
 /* The terms that an event needs, and how many inputs they make. */
@@ -72,6 +68,7 @@ static int get_operands(struct derived_inputs *inputs, struct share share, struc
 			struct derived_operand *operand;
 
 			key->encoding = term->encoding;
+			key->fragile = term->fragile;
 			key->die = term->per_die ? n : DERIVED_ALL_DIES;
 			operand = derived_pool_get(key, inputs->demand);
 			if (IS_ERR(operand))
@@ -80,6 +77,7 @@ static int get_operands(struct derived_inputs *inputs, struct share share, struc
 			input->slots = operand->slots;
 			input->coefficient = term->coefficient;
 			input->list = term->list;
+			input->per_core = term->per_core;
 		}
 	}
 	return 0;
@@ -114,7 +112,7 @@ static struct derived_inputs *alloc_inputs(struct perf_event *event, enum derive
 	inputs->remote = kcalloc(inputs->nr, sizeof(*inputs->remote), GFP_KERNEL);
 	if (inputs->remote)
 		return inputs;
-	kfree(inputs);
+	derived_inputs_free(inputs);
 	return NULL;
 }
 
@@ -142,42 +140,92 @@ static int init_inputs(struct perf_event *event, enum derived_kind kind,
 	err = get_operands(inputs, share, &key);
 	if (!err && inputs->demand.by_core_type)
 		err = check_core_types(inputs);
+	if (!err && formula->smt) {
+		inputs->smt = formula->smt;
+		err = derived_smt_open(event, inputs);
+		if (err)
+			inputs->smt = DERIVED_SMT_ANY;
+	}
 	if (!err)
 		err = derived_sum_attach(event, inputs);
 	if (err) {
 		put_operands(inputs);
-		discard(inputs);
+		derived_inputs_free(inputs);
 	}
 	return err;
+}
+
+/* Returns the formula of the metric that @event names, for the caller to free. */
+static struct derived_formula *formula_of(struct perf_event *event, struct derived_pmu *pmu)
+{
+	u64 config = event->attr.config & ~DERIVED_CONFIG_SIGNED;
+	struct derived_formula *formula;
+
+	if (!config)
+		return ERR_PTR(derived_refuse(-EINVAL, "no metric is named"));
+	if (config & ~DERIVED_CONFIG_METRIC || event->attr.config1 || event->attr.config2)
+		return ERR_PTR(derived_refuse(-EINVAL, "a named metric takes no term but signed"));
+
+	formula = derived_catalog_lookup(pmu, config);
+	if (IS_ERR(formula) || !derived_catalog_is_stale(pmu, formula))
+		return formula;
+	pr_debug("refused: the PMUs named %s* have changed since the definition\n", formula->prefix);
+	kfree(formula);
+	return ERR_PTR(-ENOENT);
 }
 
 /* On success, the event's destroy() has to call derived_named_destroy(). */
 int derived_named_init(struct perf_event *event, struct derived_pmu *pmu, int location)
 {
-	u64 config = event->attr.config & ~DERIVED_CONFIG_SIGNED;
-	struct derived_formula *formula;
+	struct derived_formula *formula = formula_of(event, pmu);
 	int err;
 
-	if (!config)
-		return derived_refuse(-EINVAL, "no metric is named");
-	if (config & ~DERIVED_CONFIG_METRIC || event->attr.config1 || event->attr.config2)
-		return derived_refuse(-EINVAL, "a named metric takes no term but signed");
-
-	formula = derived_catalog_lookup(pmu, config);
 	if (IS_ERR(formula))
 		return PTR_ERR(formula);
-	if (derived_catalog_is_stale(pmu, formula))
-		err = derived_refuse(-ENOENT, "the PMUs named %s* have changed since the definition",
-				     formula->prefix);
-	else
-		err = init_inputs(event, pmu->kind, formula, location);
+	err = init_inputs(event, pmu->kind, formula, location);
+	kfree(formula);
+	return err;
+}
+
+static int become_operand(struct perf_event *event, struct derived_pmu *pmu,
+			  const struct derived_formula *formula, struct share share, int refusal)
+{
+	const struct derived_encoding *encoding = &share.first->encoding;
+
+	if (pmu->kind == DERIVED_CPU && formula->nr_lists > 1)
+		return derived_refuse(refusal, "the metric is another event on each type of core");
+	if (share.nr_inputs != 1 || share.first->coefficient != 1 || formula->smt)
+		return derived_refuse(refusal, "the metric is a sum, and not one plain event");
+	if (!derived_operand_is_current(encoding))
+		return derived_refuse(-ENODEV, "type %u is now another PMU", encoding->type);
+
+	event->attr.type = encoding->type;
+	event->attr.config = encoding->config[0];
+	event->attr.config1 = encoding->config[1];
+	event->attr.config2 = encoding->config[2];
+	return -ENOENT;
+}
+
+/*
+ * For an open that a sum would fail with @refusal. A metric that is one event becomes
+ * that event, in the way of derived_group_forward(). Returns what event_init() has to.
+ */
+int derived_named_forward(struct perf_event *event, struct derived_pmu *pmu, int location,
+			  int refusal)
+{
+	struct derived_formula *formula = formula_of(event, pmu);
+	int err;
+
+	if (IS_ERR(formula))
+		return PTR_ERR(formula);
+	err = become_operand(event, pmu, formula, share_of(formula, pmu->kind, location), refusal);
 	kfree(formula);
 	return err;
 }
 
 static void free_inputs(struct kref *ref)
 {
-	discard(container_of(ref, struct derived_inputs, ref));
+	derived_inputs_free(container_of(ref, struct derived_inputs, ref));
 }
 
 static void release_inputs(struct work_struct *work)

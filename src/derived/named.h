@@ -6,6 +6,8 @@
 #include "catalog.h"
 
 int derived_named_init(struct perf_event *event, struct derived_pmu *pmu, int location);
+int derived_named_forward(struct perf_event *event, struct derived_pmu *pmu, int location,
+			  int refusal);
 void derived_named_destroy(struct perf_event *event);
 int derived_named_setup(void);
 void derived_named_teardown(void);

@@ -9,8 +9,16 @@
 #include <linux/jhash.h>
 #include <linux/topology.h>
 
+#include "perf_core/names.h"
 #include "perf_core/references.h"
+#include "catalog.h"
 #include "operand.h"
+
+/*
+ * Yitian 710's memory controllers. Any open there, even of a disabled event, resets all
+ * of a controller's counters, and stopping one stops them all. So they get no trials.
+ */
+#define FRAGILE_PMUS	"ali_drw_"
 
 u32 derived_operand_exclusions(const struct perf_event_attr *attr)
 {
@@ -106,6 +114,8 @@ static int check_span(const struct derived_key *key, struct perf_event *counter,
 #endif
 	if (!derived_cpu_is_in(counter->cpu, socket, key->die))
 		return -EOPNOTSUPP;
+	if (key->fragile)
+		return 0;
 
 	for_each_cpu(core, topology_core_cpumask(cpu)) {
 		struct perf_event *trial;
@@ -166,12 +176,62 @@ struct perf_event *derived_operand_open(const struct derived_key *key, unsigned 
 /* Could the caller open this operand? Only trying asks every policy there is. */
 int derived_operand_permitted(const struct derived_key *key, unsigned int cpu)
 {
-	struct perf_event *trial = create(key, cpu, true);
+	struct perf_event *trial;
 
+	/* Its driver has no policy, and the core applies its own to the metric too. */
+	if (key->fragile)
+		return 0;
+	trial = create(key, cpu, true);
 	if (IS_ERR(trial))
 		return PTR_ERR(trial);
 	perf_event_release_kernel(trial);
 	return 0;
+}
+
+/* Before a fragile operand is opened, on a PMU that has @ours of the pool's counters. */
+int derived_operand_check_alone(const struct derived_key *key, unsigned int ours)
+{
+	struct pmu *pmu = nhm_perf_get_pmu(&derived_cpu_pmu.pmu, key->encoding.type);
+	int err;
+
+	if (!pmu)
+		return -ENOENT;
+	err = check_pmu(key, pmu);
+	if (!err && nhm_socket_pmu_events(pmu) > ours)
+		err = derived_refuse(-EBUSY, "an open would reset another reader's counts on %s",
+				     pmu->name);
+	module_put(pmu->module);
+	return err;
+}
+
+/* Does the type still stand for the PMU that it did in the definition? */
+bool derived_operand_is_current(const struct derived_encoding *encoding)
+{
+	struct pmu *pmu;
+	bool same;
+
+	if (!encoding->pmu_hash)
+		return true;
+	pmu = nhm_perf_get_pmu(&derived_cpu_pmu.pmu, encoding->type);
+	if (!pmu)
+		return false;
+	same = encoding->pmu_hash == pmu_hash(encoding, pmu);
+	module_put(pmu->module);
+	return same;
+}
+
+/* Returns true if @term's PMU is a fragile one, which it is then tied to. */
+static bool bind_if_fragile(struct derived_term *term)
+{
+	struct pmu *pmu = nhm_perf_get_pmu(&derived_cpu_pmu.pmu, term->encoding.type);
+
+	if (!pmu)
+		return false;
+	term->fragile = strstarts(pmu->name, FRAGILE_PMUS);
+	if (term->fragile)
+		term->encoding.pmu_hash = pmu_hash(&term->encoding, pmu);
+	module_put(pmu->module);
+	return term->fragile;
 }
 
 /* On a hybrid CPU, an event exists only on its own type of core. */
@@ -232,11 +292,19 @@ int derived_operand_bind(enum derived_kind kind, struct derived_term *term, int 
 	if (kind == DERIVED_SOCKET && key.encoding.type < PERF_TYPE_MAX)
 		return derived_refuse(-EINVAL, "events of type %u belong on derived",
 				      key.encoding.type);
+	if (key.encoding.type >= PERF_TYPE_MAX && bind_if_fragile(term))
+		return kind == DERIVED_SOCKET ? 0 :
+			derived_refuse(-EINVAL, "events of a socket belong on derived_socket");
 
 	if (package == DERIVED_ANY_SOCKET)
 		trial = create_on_any_type(&key);
 	else
 		trial = create(&key, derived_socket_cpu(derived_socket_find(package)), true);
+	/* While a guest has KVM's mediated PMU, the core takes only events that leave guests out. */
+	if (trial == ERR_PTR(-EOPNOTSUPP) && kind == DERIVED_CPU) {
+		key.exclude = EXCLUDE_GUEST;
+		trial = create_on_any_type(&key);
+	}
 	if (IS_ERR(trial))
 		return PTR_ERR(trial) == -ENOMEM ? -ENOMEM : -ENODEV;
 

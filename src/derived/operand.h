@@ -20,7 +20,8 @@
 struct derived_key {
 	struct derived_encoding encoding;
 	u32 exclude;		/* from derived_operand_exclusions() */
-	u16 kind;		/* enum derived_kind */
+	u8 kind;		/* enum derived_kind */
+	bool fragile;		/* as in struct derived_term */
 	u16 die;		/* of the socket, or DERIVED_ALL_DIES */
 };
 
@@ -28,6 +29,8 @@ u32 derived_operand_exclusions(const struct perf_event_attr *attr);
 struct perf_event *derived_operand_open(const struct derived_key *key, unsigned int cpu,
 					bool span_known, int *opened_on);
 int derived_operand_permitted(const struct derived_key *key, unsigned int cpu);
+int derived_operand_check_alone(const struct derived_key *key, unsigned int ours);
+bool derived_operand_is_current(const struct derived_encoding *encoding);
 int derived_operand_bind(enum derived_kind kind, struct derived_term *term, int package);
 
 /* When a socket or die goes offline, its PMU ends the counter or parks it elsewhere. */

@@ -41,6 +41,40 @@ static struct perf_event *slot_counter(struct derived_slot *slot)
 	return rcu_dereference_protected(slot->counter, lockdep_is_held(&pool_lock));
 }
 
+static bool shares_pmu(const struct derived_operand *a, const struct derived_operand *b)
+{
+	return a->key.encoding.type == b->key.encoding.type;
+}
+
+/*
+ * Around an open or a close on a fragile PMU. Drops the steps of the metrics that use its
+ * other counters, and with @restart has those count again. Returns how many there are.
+ */
+static unsigned int disturb_pmu(struct derived_operand *operand, bool restart)
+{
+	struct derived_operand *other;
+	unsigned int cpu, counters = 0;
+
+	list_for_each_entry(other, &pool, node) {
+		if (!shares_pmu(other, operand))
+			continue;
+		for_each_possible_cpu(cpu) {
+			struct derived_slot *slot = per_cpu_ptr(other->slots, cpu);
+			struct perf_event *counter = slot_counter(slot);
+
+			if (!counter)
+				continue;
+			if (restart) {
+				perf_event_disable(counter);
+				perf_event_enable(counter);
+			}
+			WRITE_ONCE(slot->disturbed, slot->disturbed + DERIVED_DISTURBANCE);
+			counters++;
+		}
+	}
+	return counters;
+}
+
 static void set_counter(struct derived_operand *operand, int location, struct perf_event *counter,
 			int opened_on)
 {
@@ -53,8 +87,12 @@ static void set_counter(struct derived_operand *operand, int location, struct pe
 	else if (!old && operand->key.kind == DERIVED_CPU && !is_software_event(counter))
 		hlist_add_head_rcu(&slot->node, per_cpu_ptr(&derived_hardware_slots, location));
 
+	if (old && operand->key.fragile)
+		disturb_pmu(operand, false);
 	if (old)
 		nhm_references_release_counter(old, slot->opened_on);
+	if (old && operand->key.fragile)
+		disturb_pmu(operand, true);
 	slot->opened_on = opened_on;
 }
 
@@ -100,10 +138,26 @@ static bool is_span_known(struct derived_operand *operand, int location)
 	if (key->kind != DERIVED_SOCKET)
 		return false;
 	list_for_each_entry(other, &pool, node)
-		if (other != operand && other->key.encoding.type == key->encoding.type &&
-		    other->key.die == key->die && is_alive(other, location))
+		if (other != operand && shares_pmu(other, operand) && other->key.die == key->die &&
+		    is_alive(other, location))
 			return true;
 	return false;
+}
+
+static struct perf_event *open_counter(struct derived_operand *operand, int location,
+				       int *opened_on)
+{
+	const struct derived_key *key = &operand->key;
+	struct perf_event *counter;
+	int err = key->fragile ? derived_operand_check_alone(key, disturb_pmu(operand, false)) : 0;
+
+	if (err)
+		return ERR_PTR(err);
+	counter = derived_operand_open(key, cpu_of(operand, location),
+				       is_span_known(operand, location), opened_on);
+	if (key->fragile)
+		disturb_pmu(operand, true);
+	return counter;
 }
 
 /* Returns 1 if it opened a counter, 0 if there was one, or an error. */
@@ -114,8 +168,7 @@ static int fill(struct derived_operand *operand, int location)
 
 	if (is_alive(operand, location))
 		return 0;
-	counter = derived_operand_open(&operand->key, cpu_of(operand, location),
-				       is_span_known(operand, location), &opened_on);
+	counter = open_counter(operand, location, &opened_on);
 	if (!IS_ERR(counter) || PTR_ERR(counter) == -ENOENT)
 		WRITE_ONCE(per_cpu_ptr(operand->slots, location)->foreign, IS_ERR(counter));
 	if (counter == ERR_PTR(-EBUSY) && operand->key.kind == DERIVED_CPU)

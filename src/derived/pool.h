@@ -22,6 +22,7 @@ struct derived_slot {
 	u64 count;
 
 	struct perf_event __rcu *counter;	/* may be NULL, or dead */
+	u64 disturbed;				/* see derived_slot_id() */
 	struct hlist_node node;			/* in derived_hardware_slots */
 	bool foreign;				/* this type of core has no such event */
 	int opened_on;
@@ -37,6 +38,15 @@ struct derived_operand {
 	struct list_head node;
 	struct rcu_head rcu;
 };
+
+/* More than the ids that the core gives out in a machine's life. */
+#define DERIVED_DISTURBANCE	BIT_ULL(40)
+
+/* Tells a socket's counter from its replacement, and from itself before it was disturbed. */
+static inline u64 derived_slot_id(const struct derived_slot *slot, const struct perf_event *counter)
+{
+	return nhm_perf_id(counter) + READ_ONCE(slot->disturbed);
+}
 
 /* The slots whose counter takes one of this CPU's registers. An RCU list. */
 DECLARE_PER_CPU(struct hlist_head, derived_hardware_slots);

@@ -112,11 +112,12 @@ static bool serves(const struct derived_inputs *inputs, unsigned int i,
 				      inputs->input[i].operand->key.die);
 }
 
-static __always_inline void read_counter(struct perf_event *counter, bool any_cpu,
+static __always_inline void read_counter(const struct derived_slot *slot,
+					 struct perf_event *counter, bool any_cpu,
 					 struct derived_reading *reading)
 {
 	nhm_perf_refresh(counter);
-	reading->id = nhm_perf_id(counter);
+	reading->id = derived_slot_id(slot, counter);
 	reading->count = local64_read(&counter->count);
 	/* Another CPU's times cannot be read as a pair. */
 	if (!any_cpu)
@@ -140,7 +141,7 @@ static bool read_or_ask(const struct derived_inputs *inputs, unsigned int i, int
 		return derived_remote_ask(&inputs->remote[i], socket_slot(inputs, i), owner);
 
 	inputs->remote[i].asked = false;
-	read_counter(counter, any_cpu, reading);
+	read_counter(socket_slot(inputs, i), counter, any_cpu, reading);
 	return true;
 }
 
@@ -177,7 +178,7 @@ static bool read_socket(const struct derived_inputs *inputs, struct derived_read
 		any_cpu = nhm_perf_reads_on_any_cpu(counter);
 		if (owner != cpu && (!any_cpu || derived_socket_of(owner) != socket))
 			return false;
-		read_counter(counter, any_cpu, reading);
+		read_counter(socket_slot(inputs, i), counter, any_cpu, reading);
 	}
 	return true;
 }

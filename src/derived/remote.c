@@ -26,7 +26,7 @@ static void answer(void *info)
 	if (counter && !nhm_perf_is_off(counter) && READ_ONCE(counter->cpu) == smp_processor_id() &&
 	    derived_pool_enter()) {
 		nhm_perf_refresh(counter);
-		remote->reading.id = nhm_perf_id(counter);
+		remote->reading.id = derived_slot_id(remote->slot, counter);
 		remote->reading.count = local64_read(&counter->count);
 		if (!nhm_perf_reads_on_any_cpu(counter))
 			remote->reading.idle = nhm_time_not_running(counter);

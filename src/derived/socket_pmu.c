@@ -31,25 +31,37 @@ static int check_event(struct perf_event *event)
 	return derived_sum_check(event);
 }
 
+static void release(struct perf_event *event)
+{
+	struct derived_sum *sum = event->pmu_private;
+
+	nhm_duplicate_close(&sum->duplicate);
+	derived_named_destroy(event);
+}
+
 static int try_open(struct perf_event *event)
 {
 	int err, socket = derived_socket_of(event->cpu);
+	struct derived_sum *sum;
 
 	if (socket < 0)
 		return -ENODEV;
 	err = derived_named_init(event, &derived_socket_pmu, socket);
 	if (err)
 		return err;
-	err = derived_socket_settle(event);
+	sum = event->pmu_private;
+	err = nhm_duplicate_open(&sum->duplicate, event, event->cpu);
+	if (!err)
+		err = derived_socket_settle(event);
 	if (err)
-		derived_named_destroy(event);
+		release(event);
 	return err;
 }
 
 static void socket_event_destroy(struct perf_event *event)
 {
 	derived_socket_leave(event);
-	derived_named_destroy(event);
+	release(event);
 }
 
 static int socket_event_init(struct perf_event *event)
@@ -61,6 +73,9 @@ static int socket_event_init(struct perf_event *event)
 		return -ENOENT;
 	if (nhm_move_init_marker(event))
 		return 0;
+	if (is_sampling_event(event) && event->cpu >= 0)
+		return derived_named_forward(event, &derived_socket_pmu,
+					     derived_socket_of(event->cpu), -EOPNOTSUPP);
 	err = check_event(event);
 	if (err)
 		return err;

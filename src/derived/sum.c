@@ -10,7 +10,8 @@
  *  - while an operand cannot be read, the step stays open and its time is held
  *    back, to be refunded if the same counters turn out to have kept running;
  *  - if an operand was replaced or reset, the step is dropped;
- *  - if one lost part of the step, the metric loses as much.
+ *  - if one lost part of the step, the metric loses as much;
+ *  - smt.c and deficit.c can each find more that has to go.
  */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
@@ -29,8 +30,8 @@
 /* Less than this share of a step is too little to stand for the rest. */
 #define MIN_SHARE	64
 
-/* With other threads that share a deficit. */
-#define MAX_EXCHANGES	1000
+/* A deficit that is paid within this time, and ends up within 1% of the count, was skew. */
+#define SKEW_NS		(20 * NSEC_PER_MSEC)
 
 /* Withholds the running time of the open step, which is @length long so far. */
 static void hold_time(struct perf_event *event, struct derived_sum *sum, u64 length)
@@ -44,49 +45,78 @@ static void hold_time(struct perf_event *event, struct derived_sum *sum, u64 len
 	sum->held += amount;
 }
 
-static void forget_deficit(struct derived_sum *sum)
+static noinline void forget_deficit(struct derived_sum *sum)
 {
-	struct derived_inputs *inputs = sum->inputs;
-
-	/* Each of the events that share them notices the same reset, at its own time. */
-	if (atomic_cmpxchg(&inputs->resets, sum->resets, sum->resets + 1) == sum->resets)
-		atomic64_set(&inputs->deficit, 0);
-}
-
-/* Returns what is left of @step for the count, which must not fall. */
-static s64 pay_deficit(struct derived_inputs *inputs, s64 step)
-{
-	s64 deficit = atomic64_read(&inputs->deficit);
-	int tries;
-
-	if (likely(!deficit && step >= 0))
-		return step;
-	for (tries = 0; tries < MAX_EXCHANGES; tries++) {
-		if (atomic64_try_cmpxchg(&inputs->deficit, &deficit, max_t(s64, deficit - step, 0)))
-			return max_t(s64, step - deficit, 0);
-	}
-	/* A deficit may be negative: the next step then pays it out. */
-	atomic64_sub(step, &inputs->deficit);
-	return 0;
+	if (sum->inputs->deficit)
+		derived_deficit_forget(sum->inputs->deficit, sum->resets,
+				       derived_smt_unreported(sum->inputs));
+	sum->charged = 0;
 }
 
 /* The core resets an event by zeroing its count, and does not tell the PMU. */
-static void notice_reset(struct perf_event *event, struct derived_sum *sum)
+static __always_inline void notice_reset(struct perf_event *event, struct derived_sum *sum,
+					 struct derived_deficit *deficit)
 {
 	if (unlikely(sum->counted && !local64_read(&event->count))) {
 		sum->counted = false;
 		forget_deficit(sum);
 	}
-	sum->resets = atomic_read(&sum->inputs->resets);
+	sum->resets = atomic_read(&deficit->resets);
 }
 
-static void publish(struct perf_event *event, struct derived_sum *sum, s64 step)
+/* While the count is still near 0, any skew is more than 1% of it. */
+static void forgive_skew(struct perf_event *event, struct derived_sum *sum)
 {
-	if (!sum->inputs->is_signed) {
-		notice_reset(event, sum);
-		step = pay_deficit(sum->inputs, step);
+	struct derived_deficit *deficit = sum->inputs->deficit;
+	s64 owed = atomic64_read(&deficit->amount);
+
+	sum->most_owed = max(sum->most_owed, owed);
+	if (atomic_read(&deficit->is_large))
+		return;
+	if (sum->charged <= SKEW_NS) {
+		if (sum->most_owed > local64_read(&event->count) / 100)
+			return;
+		derived_deficit_refund(deficit, sum->charged);
+		nhm_time_lose(&sum->time, -sum->charged);
 	}
-	sum->counted = local64_add_return(step, &event->count);
+	sum->charged = 0;
+	sum->most_owed = 0;
+}
+
+/* Returns the running time that the step keeps. */
+static noinline u64 publish_any(struct perf_event *event, struct derived_sum *sum,
+				struct derived_step step)
+{
+	struct derived_deficit *deficit = sum->inputs->deficit;
+
+	if (deficit && !derived_deficit_pass(deficit, step.value, step.running))
+		derived_deficit_apply(deficit, &step);
+	if (!sum->duplicate.silent)
+		sum->counted = local64_add_return(step.value, &event->count);
+	if (step.lost) {
+		nhm_time_lose(&sum->time, step.lost);
+		sum->charged += step.lost;
+	}
+	if (sum->charged)
+		forgive_skew(event, sum);
+	return step.running - min(step.lost, step.running);
+}
+
+/* The usual case of that. Changes nothing that it needs if it returns false. */
+static __always_inline bool publish_plain(struct perf_event *event, struct derived_sum *sum,
+					  s64 value, u64 running)
+{
+	struct derived_deficit *deficit = sum->inputs->deficit;
+
+	if (unlikely(sum->charged || sum->duplicate.silent))
+		return false;
+	if (deficit) {
+		notice_reset(event, sum, deficit);
+		if (!derived_deficit_pass(deficit, value, running))
+			return false;
+	}
+	sum->counted = local64_add_return(value, &event->count);
+	return true;
 }
 
 static bool read_inputs(struct perf_event *event, struct derived_sum *sum)
@@ -151,50 +181,86 @@ static u64 inspect_step(const struct derived_sum *sum)
  * Operands that ran for longer than the worst one are cut down to its share of
  * the step, so that a reader who scales the sum scales each of them rightly.
  */
-static s64 operand_change(const struct derived_sum *sum, unsigned int i, u64 length, u64 lost)
+static noinline s64 cut_to_share(s64 change, u64 own_loss, u64 length, u64 lost)
 {
-	s64 change = sum->now[i].count - sum->base[i].count;
-	u64 own = time_lost(sum, i);
-	s64 excess;
+	s64 excess = mul_u64_u64_div_u64(abs(change), lost - own_loss, length - own_loss);
 
-	if (likely(own == lost))
-		return change;
-	excess = mul_u64_u64_div_u64(abs(change), lost - own, length - own);
 	return change < 0 ? change + excess : change - excess;
 }
 
+static __always_inline s64 operand_change(const struct derived_sum *sum, unsigned int i, u64 length,
+					  u64 lost)
+{
+	s64 change = sum->now[i].count - sum->base[i].count;
+
+	return likely(!lost) ? change : cut_to_share(change, time_lost(sum, i), length, lost);
+}
+
 /* Returns false if the step is too large for a count that must not fall. */
-static bool weigh_step(const struct derived_sum *sum, u64 length, u64 lost, s64 *step)
+static __always_inline bool weigh_step(const struct derived_sum *sum, u64 length, u64 lost,
+				       s64 *value)
 {
 	const struct derived_inputs *inputs = sum->inputs;
 	bool overflow = false;
 	unsigned int i;
 
-	*step = 0;
+	*value = 0;
 	for (i = 0; i < inputs->nr; i++) {
 		s64 term, coefficient = inputs->input[i].coefficient;
 
 		overflow |= check_mul_overflow(coefficient, operand_change(sum, i, length, lost),
 					       &term);
-		overflow |= check_add_overflow(*step, term, step);
+		overflow |= check_add_overflow(*value, term, value);
 	}
 	return !overflow || inputs->is_signed;
 }
 
-static void count_step(struct perf_event *event, struct derived_sum *sum, u64 length)
+static noinline u64 drop_step(struct perf_event *event, struct derived_sum *sum, u64 length)
+{
+	if (group_was_reset(sum))
+		forget_deficit(sum);
+	else
+		hold_time(event, sum, length);
+	return 0;
+}
+
+/* For a step of which the operands lost @lost. */
+static noinline u64 count_any_step(struct perf_event *event, struct derived_sum *sum, u64 length,
+				   u64 lost)
+{
+	struct derived_step step = { .running = length - lost };
+	const struct derived_inputs *inputs = sum->inputs;
+	s64 half_core = 0;
+	unsigned int i;
+
+	if ((lost && lost >= length - length / MIN_SHARE) ||
+	    !weigh_step(sum, length, lost, &step.value))
+		return drop_step(event, sum, length);
+	if (inputs->deficit)
+		notice_reset(event, sum, inputs->deficit);
+	for (i = 0; inputs->smt && i < inputs->nr; i++)
+		if (inputs->input[i].per_core)
+			half_core += inputs->input[i].coefficient *
+				     operand_change(sum, i, length, lost);
+	if (inputs->smt &&
+	    !derived_smt_weigh(&sum->thread, inputs, half_core, sum->since + length, &step))
+		return drop_step(event, sum, length);
+
+	if (length - step.running != sum->held)
+		nhm_time_lose(&sum->time, length - step.running - sum->held);
+	return publish_any(event, sum, step);
+}
+
+/* Returns the running time that the step keeps. */
+static __always_inline u64 count_step(struct perf_event *event, struct derived_sum *sum, u64 length)
 {
 	u64 lost = inspect_step(sum);
-	s64 step;
+	s64 value;
 
-	if ((!lost || lost < length - length / MIN_SHARE) && weigh_step(sum, length, lost, &step)) {
-		publish(event, sum, step);
-		if (unlikely(lost != sum->held))
-			nhm_time_lose(&sum->time, lost - sum->held);
-	} else if (group_was_reset(sum)) {
-		forget_deficit(sum);
-	} else {
-		hold_time(event, sum, length);
-	}
+	if (likely(!(lost | sum->held) && !sum->inputs->smt && weigh_step(sum, length, 0, &value) &&
+		   publish_plain(event, sum, value, length)))
+		return length;
+	return count_any_step(event, sum, length, lost);
 }
 
 /* An NMI may find an operand's times half updated. A later read sees what it has lost. */
@@ -207,19 +273,30 @@ static void ignore_times(struct derived_sum *sum)
 }
 
 /* Ends the current step at @clock and begins the next, or holds it open. */
-static void advance(struct perf_event *event, struct derived_sum *sum, u64 clock)
+static u64 advance(struct perf_event *event, struct derived_sum *sum, u64 clock, bool stopping)
 {
-	u64 length = max_t(s64, clock - sum->since, 0);
+	u64 kept, length = max_t(s64, clock - sum->since, 0);
 
 	sum->stalled = !read_inputs(event, sum);
 	if (unlikely(sum->stalled)) {
 		hold_time(event, sum, length);
-		return;
+		return 0;
 	}
 	if (in_nmi())
 		ignore_times(sum);
-	count_step(event, sum, length);
+	kept = count_step(event, sum, length);
+	if (unlikely(sum->duplicate.possible))
+		nhm_time_lose(&sum->time, nhm_duplicate_update(&sum->duplicate, kept, stopping));
 	begin_step(sum, sum->since + length);
+	return kept;
+}
+
+/* Notes how the core is shared in the step that has just begun. */
+static void look_at_sibling(struct derived_sum *sum)
+{
+	derived_smt_begin(&sum->thread, sum->inputs, sum->since);
+	sum->plain = sum->thread.sharing == DERIVED_OWNS_CORE &&
+		     sum->inputs->smt == DERIVED_SMT_THREAD && !sum->has_moved;
 }
 
 static void set_guard(struct derived_sum *sum, bool guard)
@@ -237,7 +314,9 @@ static void refresh(struct perf_event *event, u64 clock)
 	if (READ_ONCE(sum->guard))
 		return;
 	set_guard(sum, true);
-	advance(event, sum, clock);
+	advance(event, sum, clock, false);
+	if (unlikely(sum->inputs->smt) && !sum->stalled)
+		look_at_sibling(sum);
 	nhm_time_show(event, &sum->time, clock);
 	set_guard(sum, false);
 }
@@ -264,11 +343,6 @@ void derived_sum_read(struct perf_event *event)
 	if (sum->inputs->has_sums)
 		refresh_earlier_sums(event, clock);
 	refresh(event, clock);
-}
-
-static __always_inline bool is_plain(const struct derived_sum *sum)
-{
-	return sum->inputs->source == DERIVED_FROM_CPU && !sum->has_moved;
 }
 
 /*
@@ -332,30 +406,57 @@ static noinline void begin_any_step(struct perf_event *event, struct derived_sum
 		forget_deficit(sum);
 	swap(sum->base, sum->now);
 	sum->based = !sum->stalled;
+	if (unlikely(sum->duplicate.possible))
+		nhm_duplicate_update(&sum->duplicate, 0, false);
 }
 
 static noinline void end_any_step(struct perf_event *event, struct derived_sum *sum)
 {
 	u64 clock = nhm_time_stamp(event);
 
+	/* As add() has read them. */
+	if (sum->inputs->source == DERIVED_FROM_CPU)
+		derived_batch_for_switch(event);
 	if (sum->inputs->has_sums)
 		refresh_earlier_sums(event, clock);
-	advance(event, sum, clock);
+	advance(event, sum, clock, true);
 	nhm_time_settle(event, &sum->time);
 	nhm_time_show(event, &sum->time, clock);
 	if (nhm_move_is_removing()) {
 		sum->moving = nhm_move_round();
 		sum->has_moved = true;
+		sum->plain = false;
 	}
+}
+
+/* Only an event that counts all of its CPU makes a pair with the sibling's. */
+static void tell_pair(struct perf_event *event, struct derived_sum *sum, bool counting)
+{
+	if (sum->inputs->pair && !sum->has_moved && !nhm_perf_follows_cgroup(event) &&
+	    derived_smt_set_counting(sum->inputs, counting))
+		derived_active_tell_sibling();
+}
+
+static noinline void become_active(struct perf_event *event, struct derived_sum *sum)
+{
+	if (sum->inputs->smt) {
+		tell_pair(event, sum, true);
+		sum->thread.sharing = DERIVED_OWNS_CORE;
+		look_at_sibling(sum);
+	}
+	derived_active_add(&sum->active, sum->thread.sharing == DERIVED_ONE_THREAD);
 }
 
 /* Never fails: what cannot be counted becomes time not running. */
 int derived_sum_add(struct perf_event *event, int flags)
 {
 	struct derived_sum *sum = event->pmu_private;
+	struct derived_inputs *inputs = sum->inputs;
 
-	notice_reset(event, sum);
-	if (likely(is_plain(sum) && begin_plain_step(sum, derived_batch_for_switch(event)))) {
+	if (inputs->deficit)
+		notice_reset(event, sum, inputs->deficit);
+	if (likely(inputs->source == DERIVED_FROM_CPU && !sum->has_moved &&
+		   begin_plain_step(sum, derived_batch_for_switch(event)))) {
 		sum->stalled = false;
 		sum->based = true;
 	} else {
@@ -364,6 +465,8 @@ int derived_sum_add(struct perf_event *event, int flags)
 	sum->since = nhm_time_stamp(event);
 	sum->held = 0;
 	nhm_time_keep(event, &sum->time);
+	if (unlikely(sum->listed))
+		become_active(event, sum);
 	set_guard(sum, false);
 	return 0;
 }
@@ -378,20 +481,75 @@ void derived_sum_resume(struct perf_event *event)
 	refresh(event, nhm_time_stamp(event));
 }
 
+static __always_inline bool end_plain_step(struct perf_event *event, struct derived_sum *sum)
+{
+	s64 value;
+
+	return likely(sum->plain && sum->based && !sum->held && !sum->time.unsettled &&
+		      !nhm_move_is_removing() &&
+		      weigh_plain_step(sum, derived_batch_for_switch(event), &value) &&
+		      publish_plain(event, sum, value, nhm_time_stamp(event) - sum->since));
+}
+
 /* The last chance to count, since an inactive event is never called. */
 void derived_sum_del(struct perf_event *event, int flags)
 {
 	struct derived_sum *sum = event->pmu_private;
-	s64 step;
 
 	set_guard(sum, true);
-	if (likely(is_plain(sum) && sum->based && !sum->held && !sum->time.unsettled &&
-		   !nhm_move_is_removing() &&
-		   weigh_plain_step(sum, derived_batch_for_switch(event), &step)))
-		publish(event, sum, step);
-	else
+	if (!end_plain_step(event, sum))
 		end_any_step(event, sum);
+	if (unlikely(sum->listed)) {
+		derived_active_del(&sum->active);
+		tell_pair(event, sum, false);
+	}
 }
+
+/* Nobody sees the times now, so what the step loses waits for the next read. */
+static void end_step_unread(struct perf_event *event, enum derived_occasion occasion)
+{
+	struct derived_sum *sum = event->pmu_private;
+	u64 clock = local_clock();
+
+	if (!sum->inputs->smt)
+		return;
+	if (occasion == DERIVED_TICK &&
+	    !derived_smt_is_due(&sum->thread, sum->inputs, clock - sum->since))
+		return;
+	set_guard(sum, true);
+	if (occasion == DERIVED_SPOILT)
+		sum->based = false;
+	nhm_time_earn(&sum->time, advance(event, sum, clock, false));
+	/* A step that stays open would span the change. */
+	if (sum->stalled)
+		sum->based = false;
+}
+
+static bool begin_step_unread(struct perf_event *event)
+{
+	struct derived_sum *sum = event->pmu_private;
+
+	if (sum->guard) {
+		look_at_sibling(sum);
+		set_guard(sum, false);
+	}
+	return sum->thread.sharing == DERIVED_ONE_THREAD;
+}
+
+/* The kernel does not restore the boot CPU's counters after suspend. */
+static void switch_members(struct perf_event *event, bool on)
+{
+	struct derived_sum *sum = event->pmu_private;
+
+	if (sum->inputs->source == DERIVED_FROM_GROUP)
+		derived_switch_group(event, on);
+}
+
+const struct derived_active_ops derived_sum_active_ops = {
+	.end_step = end_step_unread,
+	.begin_step = begin_step_unread,
+	.switch_operands = switch_members,
+};
 
 /*
  * start() and stop() are only called to throttle a sampling group. The event's
@@ -427,16 +585,42 @@ struct derived_inputs *derived_inputs_alloc(struct perf_event *event, enum deriv
 	return inputs;
 }
 
+void derived_inputs_free(struct derived_inputs *inputs)
+{
+	derived_deficit_exit(&inputs->own_deficit);
+	kfree(inputs->remote);
+	kfree(inputs);
+}
+
+static bool can_fall(const struct derived_inputs *inputs)
+{
+	unsigned int i;
+
+	for (i = 0; i < inputs->nr; i++)
+		if (inputs->input[i].coefficient < 0)
+			return true;
+	return inputs->has_sums;
+}
+
 /* Gives @event its own state, which its destroy() has to free. */
 int derived_sum_attach(struct perf_event *event, struct derived_inputs *inputs)
 {
 	struct derived_sum *sum;
 
+	if (!event->parent && !inputs->deficit && !inputs->is_signed && can_fall(inputs)) {
+		if (derived_deficit_init(&inputs->own_deficit))
+			return -ENOMEM;
+		inputs->deficit = &inputs->own_deficit;
+	}
 	sum = kzalloc(struct_size(sum, readings, 2 * inputs->nr), GFP_KERNEL);
 	if (!sum)
 		return -ENOMEM;
 	sum->inputs = inputs;
 	sum->guard = true;
+	sum->plain = inputs->source == DERIVED_FROM_CPU;
+	sum->listed = inputs->smt || inputs->source == DERIVED_FROM_GROUP;
+	sum->active.event = event;
+	sum->thread.whole_time = nhm_perf_follows_task(event);
 	sum->base = sum->readings;
 	sum->now = sum->readings + inputs->nr;
 	event->pmu_private = sum;

@@ -7,6 +7,10 @@
 
 #include "compat.h"
 
+#ifdef HAVE_CPUID_API		/* until 6.15, <asm/processor.h> has it all */
+#include <asm/cpuid/api.h>
+#endif
+
 #ifndef HAVE_RDMSRQ		/* until 6.16 */
 #define rdmsrq		rdmsrl
 #define wrmsrq		wrmsrl

@@ -21,6 +21,14 @@ static inline void nhm_perf_write_sample(struct perf_event *event, u64 period,
 	READ_ONCE(event->overflow_handler)(event, &data, regs);
 }
 
+/* For PERF_FORMAT_LOST, which perf record reads as it ends. Both came with 6.0. */
+static inline void nhm_perf_lose_samples(struct perf_event *event, u64 samples)
+{
+#ifdef HAVE_LOST_SAMPLES
+	atomic64_add(samples, &event->lost_samples);
+#endif
+}
+
 /* Counts a sample against PERF_EVENT_IOC_REFRESH. Was it the last that is allowed? */
 static inline bool nhm_perf_use_up_limit(struct perf_event *event)
 {

@@ -36,6 +36,16 @@ static int context_users(struct pmu *pmu, unsigned int cpu)
 #endif
 }
 
+/* How many events are open on any PMU that has no task context. */
+unsigned int nhm_socket_pmu_events(struct pmu *pmu)
+{
+	unsigned int cpu, events = 0;
+
+	for_each_possible_cpu(cpu)
+		events += context_users(pmu, cpu);
+	return events;
+}
+
 /* The first CPU whose context has a user other than @closing, or -1. */
 static int cpu_in_use(struct pmu *pmu, const struct perf_event *closing)
 {

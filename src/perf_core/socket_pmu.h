@@ -30,6 +30,7 @@ struct nhm_open_event {
 	struct perf_event *event;
 };
 
+unsigned int nhm_socket_pmu_events(struct pmu *pmu);
 void nhm_socket_pmu_init(struct nhm_socket_pmu *owner);
 void nhm_socket_pmu_unregister(struct nhm_socket_pmu *owner);
 

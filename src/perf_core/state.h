@@ -14,6 +14,17 @@
 
 #include "compat.h"
 
+/* States are compared by their order, here and in transit.c. */
+static_assert(PERF_EVENT_STATE_ERROR - PERF_EVENT_STATE_EXIT > 0 &&
+	      PERF_EVENT_STATE_OFF - PERF_EVENT_STATE_ERROR > 0 &&
+	      PERF_EVENT_STATE_INACTIVE - PERF_EVENT_STATE_OFF > 0 &&
+	      PERF_EVENT_STATE_ACTIVE - PERF_EVENT_STATE_INACTIVE == 1,
+	      "the perf core has changed the order of an event's states");
+
+/* The newest series of Linux whose perf core was read for this folder. */
+#define NHM_READ_UP_TO_MAJOR	7
+#define NHM_READ_UP_TO_MINOR	3
+
 /* Has it stopped, for good or until someone enables it again? */
 static inline bool nhm_perf_is_off(const struct perf_event *event)
 {
@@ -23,6 +34,12 @@ static inline bool nhm_perf_is_off(const struct perf_event *event)
 static inline bool nhm_perf_is_running(const struct perf_event *event)
 {
 	return READ_ONCE(event->state) == PERF_EVENT_STATE_ACTIVE;
+}
+
+/* By its PMU, though the core has it running. */
+static inline bool nhm_perf_is_stopped(const struct perf_event *event)
+{
+	return event->hw.state & PERF_HES_STOPPED;
 }
 
 static inline bool nhm_perf_runs_here(const struct perf_event *event)
@@ -39,6 +56,12 @@ static inline bool nhm_perf_failed_to_pin(const struct perf_event *event)
 static inline bool nhm_perf_follows_task(const struct perf_event *event)
 {
 	return event->attach_state & PERF_ATTACH_TASK;
+}
+
+/* Known once it is installed. The core's TASK_TOMBSTONE is in no header. */
+static inline bool nhm_perf_is_kernel_counter(const struct perf_event *event)
+{
+	return READ_ONCE(event->owner) == (void *)-1L;
 }
 
 /* Not known in the event's own event_init(). */
@@ -74,7 +97,7 @@ static inline void nhm_perf_refresh(struct perf_event *event)
 {
 	struct pmu *pmu = READ_ONCE(event->pmu);	/* NULL once revoked */
 
-	if (nhm_perf_is_running(event) && !(event->hw.state & PERF_HES_STOPPED) && pmu)
+	if (nhm_perf_is_running(event) && !nhm_perf_is_stopped(event) && pmu)
 		pmu->read(event);
 }
 

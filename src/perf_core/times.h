@@ -90,6 +90,12 @@ static inline void nhm_time_lose(struct nhm_lost_time *time, s64 ns)
 	time->unsettled = true;
 }
 
+/* A step that no reader has seen keeps @ns of running time, whatever later ones lose. */
+static inline void nhm_time_earn(struct nhm_lost_time *time, u64 ns)
+{
+	time->floor += ns;
+}
+
 /* For add(), and for a read() with nothing to settle: the totals may be read as they are. */
 static inline void nhm_time_keep(const struct perf_event *event, struct nhm_lost_time *time)
 {

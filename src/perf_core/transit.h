@@ -12,6 +12,13 @@
 #define NHM_NOTE_MOVING		BIT(31)
 #define NHM_NOTE_WAS_ENABLED	BIT(30)
 #define NHM_NOTE_PORTABLE	BIT(29)
+#define NHM_NOTES		(NHM_NOTE_MOVING | NHM_NOTE_WAS_ENABLED | NHM_NOTE_PORTABLE)
+
+/* Kbuild lists every PERF_ATTACH_ macro of this kernel, also those that it has gained. */
+static_assert(!((PERF_ATTACH_CONTEXT | PERF_ATTACH_TASK NHM_OR_ATTACH_FLAGS) & NHM_NOTES),
+	      "the perf core now uses a bit of attach_state that this module borrows");
+static_assert(__same_type(((struct perf_event *)NULL)->attach_state, unsigned int),
+	      "attach_state may no longer have the bits that this module borrows");
 
 /* From event_init(): the event will never count the CPU that a move takes it to. */
 static inline void nhm_transit_allow(struct perf_event *event)

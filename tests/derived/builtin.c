@@ -110,7 +110,7 @@ static void check_zen(int width)
 		{ "td_smt_contention", 4000 }, {} });
 }
 
-/* A name follows the state of SMT, while each encoding keeps its meaning. */
+/* A name follows the state of SMT, while each encoding keeps its formula. */
 static void check_skylake_with_and_without_smt(void)
 {
 	char *with_smt = file_read(DERIVED "/events/td_slots");

@@ -23,6 +23,11 @@ test_operands_match_the_vendors_events() {
 	for file in "$PMU_DIR"/derived/events/op_*; do
 		[[ $(<"$file") == *pmu=4* ]] || continue
 		name=$(vendor_name "${file##*/}")
+		# Nehalem's files have no name for cycles with the any-thread bit.
+		if [[ $name == *thread_p_any && $MACHINE =~ nehalem|clarkdale ]]; then
+			check_eq "$(<"$file")" operand=1,pmu=4,event=0x20003c
+			continue
+		fi
 		perf stat -vv -e "$name" true 2>attr || fail "perf does not know $name"
 		config=$(awk '$1 == "config" { print $2; exit }' attr)
 		check_eq "$name $(<"$file")" "$name operand=1,pmu=4,event=$config"

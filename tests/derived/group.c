@@ -68,10 +68,10 @@ TEST(a_sum_can_use_a_falling_sum)
 	int negated = open_as_user("derived/sub2=2/", group.issued);
 
 	uops(10, 0);
-	CHECK_WHOLE(negated, 0);
+	CHECK_MISSING(negated, 0, 0, 10);
 	uops(0, 50);
 	CHECK_WHOLE(group.sum, -40);
-	CHECK_WHOLE(negated, 80);
+	CHECK_EQ(event_read(negated), 80);
 }
 
 TEST(groups_multiplex_as_a_unit)
@@ -110,14 +110,14 @@ TEST(resetting_the_sum_or_the_group)
 		context("disabled %d", disabled);
 		event_reset(group.issued, PERF_IOC_FLAG_GROUP);
 		uops(1, 5000);
-		CHECK_WHOLE(group.sum, 0);
+		CHECK_MISSING(group.sum, 0, 0, 10);
 		if (disabled)
 			event_disable(group.issued);
 		event_reset(group.issued, PERF_IOC_FLAG_GROUP);
 		event_enable(group.issued);
 		uops(200, 140);
 		CHECK_WHOLE(group.issued, 200);
-		CHECK_WHOLE(group.sum, 60);
+		CHECK_EQ(event_read(group.sum), 60);
 	}
 }
 

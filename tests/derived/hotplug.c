@@ -241,3 +241,23 @@ X86_TEST(suspend)
 	CHECK_EQ(event_read(boot), 64 * 1500);
 	CHECK_MISSING(other, 64 * 1000, 100, 60000);
 }
+
+/* The kernel does not restore the counters of the events that run on the boot CPU. */
+X86_TEST(a_sum_over_its_group_carries_it_across_suspend)
+{
+	struct perf_event_attr attr[] = {
+		event_attr(OP_ISSUED), event_attr(OP_RETIRED), event_attr("derived/add0=1,sub1=1/"),
+		event_attr("derived/add0=2/"),
+	};
+	int fds[ARRAY_SIZE(attr)];
+
+	for (int i = 0; i < ARRAY_SIZE(attr); i++)
+		fds[i] = event_open_attr(&attr[i], -1, 0, i ? fds[0] : -1);
+	cpu_pin(0);
+	uops(1000, 300);
+	suspend_to_ram();
+	uops(50, 20);
+	CHECK_WHOLE(fds[0], 1050);
+	CHECK_WHOLE(fds[2], 730);
+	CHECK_WHOLE(fds[3], 2100);
+}

@@ -72,7 +72,16 @@ test_intervals_never_go_negative() {
 	perf stat -C 1 -I 500 -x, -o counts -e derived/td_bad_spec/ taskset -c 1 sh -c "
 		sleep 0.1; emu core $ISSUED 100; sleep 1.1; emu core $RETIRED 500
 		sleep 1.1; emu core $ISSUED 530; sleep 1.1"
-	check_eq "$(values 2 | tr ' ' '\n' | grep -vx 0 | xargs)" '100 30'
+	check_eq "$(values 2 | tr ' ' '\n' | grep -x '[1-9][0-9]*' | head -n 1)" 100
+	check_match "$(values 2)" ' <not counted> .*[1-9]'
+	[[ $(values 2) != *[0-9][0-9][0-9][0-9][0-9]* ]] || fail "a count fell: $(<counts)"
+}
+
+test_a_sum_that_ends_below_its_peak_is_not_shown_as_whole() {
+	define_topdown
+	perf stat -x, -o counts -e derived/td_bad_spec/ \
+		sh -c "emu core $ISSUED 1000000; sleep 0.05; emu core $RETIRED 999000"
+	check_range "$(values 5 | cut -d. -f1)" 1 89
 }
 
 test_record_reads_both_spellings_in_samples() {

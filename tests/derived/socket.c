@@ -12,12 +12,21 @@
 #define FAKE_TOTALS	"/sys/module/fake_uncore/parameters/totals"
 #define FOREIGN_SELECT	0x400160
 
+/* With attributes of its own, so that it is no duplicate of one on another CPU. */
+static int open_apart(const char *event, int cpu)
+{
+	struct perf_event_attr attr = event_attr("%s", event);
+
+	attr.wakeup_events = cpu;
+	return event_open_attr(&attr, -1, cpu, -1);
+}
+
 TEST(any_cpu_names_its_socket)
 {
 	int fds[4];
 
 	for (int cpu = 0; cpu < 4; cpu++)
-		fds[cpu] = event_open(MEM_BYTES, cpu);
+		fds[cpu] = open_apart(MEM_BYTES, cpu);
 	dram(0, 10, 1);
 	dram(1, 200, 20);
 	for (int cpu = 0; cpu < 4; cpu++)
@@ -83,7 +92,7 @@ TEST(a_pmu_with_a_scope_counts_once)
 		skip("this kernel has no pmu->scope");
 	define_socket("both 1 x 1:%d:0 10:%d:0", pmu_type("fake_scope"), pmu_type("fake_last"));
 	for (int cpu = 0; cpu < 4; cpu++)
-		fds[cpu] = event_open("derived_socket/both/", cpu);
+		fds[cpu] = open_apart("derived_socket/both/", cpu);
 	file_write(FAKE_TOTALS, "3,40");
 	for (int cpu = 0; cpu < 4; cpu++)
 		CHECK_WHOLE(fds[cpu], cpu_socket(cpu) ? 440 : 33);

@@ -8,6 +8,14 @@
 
 #define SIGNED_WASTED	"derived/td_bad_spec,signed/"
 
+/* In thousandths of the time enabled. */
+static u64 share_running(int fd)
+{
+	struct event_count count = event_read_times(fd);
+
+	return count.running * 1000 / count.enabled;
+}
+
 TEST(a_fall_becomes_a_deficit_unless_signed)
 {
 	static const struct { u64 issued, retired, count; s64 sum; } steps[] = {
@@ -22,9 +30,78 @@ TEST(a_fall_becomes_a_deficit_unless_signed)
 	for (int i = 0; i < ARRAY_SIZE(steps); i++) {
 		context("step %d", i);
 		uops(steps[i].issued, steps[i].retired);
-		CHECK_WHOLE(plain, steps[i].count);
+		CHECK_EQ(event_read(plain), steps[i].count);
 		CHECK_WHOLE(exact, steps[i].sum);
+		if (steps[i].count != steps[i].sum)
+			CHECK_RANGE(share_running(plain), 0, 900);
 	}
+}
+
+TEST(a_deficit_shows_once_it_passes_a_hundredth_of_the_count)
+{
+	int fd = event_open(WASTED, 1);
+
+	cpu_pin(1);
+	uops(1000000, 0);
+	sleep_ms(1000);
+	CHECK_WHOLE(fd, 1000000);
+	uops(0, 10000);
+	CHECK_WHOLE(fd, 1000000);
+	uops(0, 1);
+	CHECK_RANGE(share_running(fd), 850, 900);
+}
+
+/* The last step is a moment long, and no read reaches the PMU after it. */
+TEST(a_deficit_shows_in_an_event_that_has_stopped)
+{
+	int fd = open_task(WASTED);
+
+	uops(1000000, 0);
+	work_us(50000);
+	CHECK_WHOLE(fd, 1000000);
+	uops(0, 999000);
+	event_disable(fd);
+	CHECK_EQ(event_read(fd), 1000000);
+	CHECK_RANGE(share_running(fd), 850, 900);
+}
+
+TEST(the_time_spent_paying_off_is_not_running)
+{
+	struct event_count before, after;
+	int fd = event_open(WASTED, 1);
+
+	cpu_pin(1);
+	uops(1000, 4000);
+	before = event_read_times(fd);
+	sleep_ms(100);
+	uops(2000, 0);
+	CHECK_EQ(event_read_times(fd).running, before.running);
+
+	/* A quarter of this step pays the rest. */
+	sleep_ms(400);
+	uops(4000, 0);
+	after = event_read_times(fd);
+	CHECK_EQ(after.value, 3000);
+	CHECK_ABOUT((after.running - before.running) / 1000000, 295, 310);
+
+	sleep_ms(100);
+	before = after;
+	after = event_read_times(fd);
+	CHECK_EQ(after.running - before.running, after.enabled - before.enabled);
+}
+
+TEST(skew_at_the_start_leaves_no_trace)
+{
+	int fd = event_open(WASTED, 1);
+
+	cpu_pin(1);
+	sleep_ms(1);
+	event_read(fd);
+	uops(0, 30);
+	event_read(fd);
+	sleep_ms(100);
+	uops(100030, 0);
+	CHECK_WHOLE(fd, 100000);
 }
 
 TEST(a_family_shares_its_deficit)
@@ -32,11 +109,29 @@ TEST(a_family_shares_its_deficit)
 	int plain = open_family(WASTED), exact = open_family(SIGNED_WASTED);
 
 	child_uops(0, 0, 15000);
-	CHECK_WHOLE(plain, 0);
+	CHECK_EQ(event_read(plain), 0);
 	CHECK_WHOLE(exact, -15000);
 	child_uops(1, 18000, 0);
-	CHECK_WHOLE(plain, 3000);
+	CHECK_EQ(event_read(plain), 3000);
 	CHECK_WHOLE(exact, 3000);
+}
+
+/* The child that falls has had little of the family's time, and none of its count. */
+TEST(a_deficit_is_judged_by_the_whole_family)
+{
+	int fd = open_family(WASTED);
+	pid_t worker = fork_child();
+
+	if (!worker) {
+		uops(1000000, 0);
+		work_us(100000);
+		pause();
+	}
+	sleep_ms(200);
+	child_uops(1, 0, 9000);
+	CHECK_WHOLE(fd, 1000000);
+	child_uops(1, 0, 9000);
+	CHECK_RANGE(share_running(fd), 800, 900);
 }
 
 TEST(nothing_counts_while_disabled)
@@ -58,6 +153,7 @@ TEST(nothing_counts_while_disabled)
 
 TEST(reset_clears_count_and_deficit)
 {
+	struct event_count before, after;
 	int fd = open_task(WASTED);
 
 	for (int disabled = 0; disabled <= 1; disabled++) {
@@ -68,10 +164,14 @@ TEST(reset_clears_count_and_deficit)
 		if (disabled)
 			event_disable(fd);
 		event_reset(fd, 0);
-		CHECK_WHOLE(fd, 0);
+		CHECK_EQ(event_read(fd), 0);
 		event_enable(fd);
+		before = event_read_times(fd);
 		uops(50, 20);
-		CHECK_WHOLE(fd, 30);
+		sleep_ms(5);
+		after = event_read_times(fd);
+		CHECK_EQ(after.value, 30);
+		CHECK_RANGE(after.running - before.running, 1, after.enabled - before.enabled);
 	}
 }
 

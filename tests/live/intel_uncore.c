@@ -132,3 +132,45 @@ TEST(when_it_takes_every_counter_ours_is_visibly_missing)
 	CHECK(count.enabled - count.running >= 100 * MS);
 	CHECK_EQ(read_unscaled(theirs[7]), 5000);
 }
+
+/* It does not look before it takes the clock, and enables it as we would. */
+TEST(its_clock_outlasts_whatever_we_do_with_ours)
+{
+	module_load("intel_uncore");
+	module_load("nhm_uncore");
+	emu_set(0, EMU_CLOCK_HZ, 0);
+	cpu_pin(0);
+
+	for (int sample = 0; sample < 2; sample++) {
+		int ours = event_open_socket("nhm_uncore/clockticks/", 0), sampler = -1;
+		struct perf_event_attr attr = sampling_attr("nhm_uncore/clockticks/", 300);
+		int theirs = event_open("uncore/clockticks/", 0);
+
+		context("sample %d", sample);
+		emu_ticks(0, 1000);
+		if (sample)
+			sampler = event_open_attr(&attr, -1, 0, -1);
+		emu_ticks(0, 1000);
+		close(sampler);
+		close(ours);
+		sleep_ms(1500);
+		emu_ticks(0, 1000);
+		CHECK_EQ(read_unscaled(theirs), 3000);
+		close(theirs);
+	}
+}
+
+TEST(its_counter_outlasts_our_event_of_the_same_kind)
+{
+	int ours, theirs;
+
+	module_load("intel_uncore");
+	module_load("nhm_uncore");
+	ours = event_open_socket("nhm_uncore/event=0x2f,umask=1/", 0);
+	for (int n = 0; n < 8; n++)
+		theirs = open_theirs(n);
+	emu_uncore(0, 0x2f, 1, 1000);
+	close(ours);
+	emu_uncore(0, 0x2f, 1, 30);
+	CHECK_EQ(read_unscaled(theirs), 1030);
+}

@@ -4,6 +4,7 @@
 # kernel follows the same plan, so the case runs three times and ends once.
 #
 # machines: kdump
+# slow: yes
 # packages: kexec-tools
 # kernel-image: yes
 # modules: none
@@ -43,7 +44,7 @@ after_a_kexec() {
 	emu uncore 1 9 3 1000
 	check_eq "$(emu get uncore_pmis)" 2
 	modprobe nhm_uncore
-	check_eq "$(<"$UNCORE/foreign_counters")" ''
+	check_empty "$(<"$UNCORE/foreign_counters")"
 	check_counts_and_samples
 }
 
@@ -52,7 +53,7 @@ after_a_crash() {
 	check_eq "$(wc -l <"$UNCORE/foreign_counters")" 10
 	echo 0 >"$UNCORE/reclaim"
 	echo 1 >"$UNCORE/reclaim"
-	check_eq "$(<"$UNCORE/foreign_counters")" ''
+	check_empty "$(<"$UNCORE/foreign_counters")"
 	check_counts_and_samples
 }
 

@@ -45,9 +45,9 @@ void op_socket(void)
 
 void op_suspend(void)
 {
-	/* The kernel does not restore the registers of its own events that run on the boot CPU. */
+	/* The kernel does not restore the boot CPU's counters, and the module only a sum's. */
 	for_each_event(event)
-		if (event->kind == GROUP_SPELLING && event->cpu <= 0)
+		if (event->kind == GROUP_SPELLING && event->broken && event->cpu <= 0)
 			close_group(event->leader);
 
 	cpu_pin(0);
@@ -91,18 +91,29 @@ void op_large_group(void)
 	CHECK_RANGE(group_cost_growth(event_attr("derived/add0=1/"), size, nested), 0, 125);
 }
 
+/* A CPU's context lasts for the whole boot, and so do spare references that earlier tests left. */
+static char *spare_at_start;
+
+void note_references(void)
+{
+	spare_at_start = file_read(SPARE_REFERENCES);
+	printf("spare references at the start:\n%s\n", spare_at_start);
+}
+
 /*
- * No context may be short of references. With nothing open, they have none to
- * spare either, unless the kernel itself leaves those of a migration behind.
+ * No context may lose references. With nothing open, they have gained none
+ * either, unless the kernel itself leaves those of a migration behind.
  */
 void check_references(bool nothing_open)
 {
-	char *all = file_read(SPARE_REFERENCES), *rest = all, *line;
+	char *all = file_read(SPARE_REFERENCES), *rest = all, *before = spare_at_start, *line;
 
 	while ((line = strsep(&rest, "\n"))) {
-		CHECK_RANGE(atoi(line), 0, 1 << 30);
+		long gained = atoi(line) - strtol(before, &before, 10);
+
+		CHECK_RANGE(gained, 0, 1 << 30);
 		if (nothing_open && !klog_count("migrates events without a reference"))
-			CHECK_EQ(atoi(line), 0);
+			CHECK_EQ(gained, 0);
 	}
 	free(all);
 }

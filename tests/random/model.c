@@ -80,6 +80,23 @@ bool is_counting(const struct event *event)
 	return event->enabled && event->leader->enabled && !event->ended;
 }
 
+static bool are_copies(const struct event *a, const struct event *b)
+{
+	return (a->kind == COUNTER || a->kind == SOCKET_METRIC) && a->socket == b->socket &&
+	       !memcmp(&a->attr, &b->attr, sizeof(a->attr));
+}
+
+bool is_duplicate(const struct event *event)
+{
+	const struct event *oldest = event;
+
+	for_each_event(other)
+		if (are_copies(other, event) && is_counting(other) &&
+		    other->serial < oldest->serial)
+			oldest = other;
+	return oldest->named_cpu != event->named_cpu;
+}
+
 /* What some events need of one uncore. */
 struct demand {
 	bool wanted[NR_SIGNALS], shared[NR_SIGNALS];
@@ -174,7 +191,7 @@ bool has_room(const struct event *event)
 static bool sees(const struct event *event, enum signal_id signal, int where, bool in_child)
 {
 	if (signal >= SIG_FIRST_UNCORE)
-		return event->socket == where;
+		return event->socket == where && !is_duplicate(event);
 	if ((event->cpu >= 0 && event->cpu != where) || (event->for_cgroup && !in_cgroup))
 		return false;
 	return !event->for_task || !in_child || event->attr.inherit;
@@ -225,6 +242,36 @@ void model_happened(enum signal_id signal, int where, u64 n, bool in_child)
 		if (event->attr.sample_period)
 			event->samples_due += (double)step / event->attr.sample_period;
 	}
+}
+
+void uncore_happens(enum signal_id signal, int socket, u64 n)
+{
+	emu_uncore_event(socket, signals[signal].uncore, n);
+	model_happened(signal, socket, n, false);
+	/* A snapshot's samples follow the overflow at a distance. */
+	if (signal == SIG_CLOCK || signal == SIG_OTHER_UNCORE)
+		sleep_ms(1);
+}
+
+void core_happens(enum signal_id signal, u64 n)
+{
+	emu_core(signals[signal].encoding, n, EMU_USER);
+	model_happened(signal, sched_getcpu(), n, false);
+}
+
+void child_happens(enum signal_id signal, u64 n)
+{
+	int cpu = pick_online_cpu(), status;
+	pid_t child = MUST(fork());
+
+	if (!child) {
+		cpu_pin(cpu);
+		emu_core(signals[signal].encoding, n, EMU_USER);
+		_exit(0);
+	}
+	MUST(waitpid(child, &status, 0));
+	CHECK_EQ(status, 0);
+	model_happened(signal, cpu, n, true);
 }
 
 /* A leader that reads as a group. Its times have to speak for every member. */
@@ -293,11 +340,27 @@ bool model_check(struct event *event)
 	return throughout;
 }
 
+/* A duplicate learns when it is next read that it has to count, and shows the time till then. */
+static void read_copies(const struct event *changed)
+{
+	u64 ignored[3 + 2 * MAX_EVENTS];
+
+	for_each_event(event) {
+		bool affected = false;
+
+		for_each_event(member)
+			affected |= member->leader == changed && are_copies(member, event);
+		if (event != changed && (affected || are_copies(changed, event)))
+			MUST(read(event->fd, ignored, sizeof(ignored)));
+	}
+}
+
 void model_set_enabled(struct event *event, bool enabled)
 {
 	MUST(ioctl(event->fd, enabled ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0));
 	event->enabled = enabled;
 	event->was_enabled |= enabled;
+	read_copies(event);
 }
 
 void close_event(struct event *event)
@@ -306,6 +369,7 @@ void close_event(struct event *event)
 	/* Until here the mapping keeps the event alive. */
 	if (event->ring)
 		ring_close(event->ring);
+	read_copies(event);
 	event->kind = UNUSED;
 }
 

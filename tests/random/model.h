@@ -65,6 +65,8 @@ struct event {
 	struct ring *ring;
 	int weights[NR_SIGNALS];
 	int socket, cpu;	/* what it is bound to, or -1 */
+	int named_cpu;		/* in its open */
+	u64 serial;		/* grows with each open */
 	bool for_task, for_cgroup;
 	bool enabled;
 	bool was_enabled;	/* at some time since it was last read */
@@ -102,6 +104,8 @@ int socket_online_cpus(int socket);
 
 int nr_events(void);
 bool is_counting(const struct event *event);
+/* Does an older event with the same attributes count its socket, from another CPU? */
+bool is_duplicate(const struct event *event);
 /* Could this leader's group, with @newcomer, be on the counters at once? */
 bool group_fits(const struct event *leader, const struct event *newcomer);
 /* Is there room for it beside everything else that is open? */
@@ -110,6 +114,10 @@ bool has_spare_counter(int socket);
 
 /* Record that @n happened on a socket, or on a CPU in this task or a child. */
 void model_happened(enum signal_id signal, int where, u64 n, bool in_child);
+/* Make that happen, and record it: on a socket, on this CPU, or in a child on any. */
+void uncore_happens(enum signal_id signal, int socket, u64 n);
+void core_happens(enum signal_id signal, u64 n);
+void child_happens(enum signal_id signal, u64 n);
 /* Read and check it. Returns whether it ran throughout since the last time. */
 bool model_check(struct event *event);
 /* Check the samples that have arrived, and return their number. */
@@ -121,6 +129,7 @@ void close_group(struct event *leader);
 
 /* open.c */
 void op_open_counter(void);
+void op_open_copy(void);
 void op_open_sibling(void);
 void op_open_foreign_leader(void);
 void op_open_foreign_member(void);
@@ -133,6 +142,10 @@ void op_open_noise(void);
 void op_define(void);
 void op_undefine(void);
 
+/* rules.c */
+void op_falling_sum(void);
+void op_foreign_clock(void);
+
 /* disturb.c */
 void op_hotplug(void);
 void op_socket(void);
@@ -140,6 +153,7 @@ void op_suspend(void);
 void op_cgroup(void);
 void op_unload(void);
 void op_large_group(void);
+void note_references(void);
 void check_references(bool nothing_open);
 
 #endif

@@ -41,7 +41,10 @@ static void pick_target(struct event *event)
 static struct event *try_open(struct event new, int cpu, struct event *leader)
 {
 	struct event *slot = events;
+	static u64 serial;
 
+	new.named_cpu = cpu;
+	new.serial = ++serial;
 	new.attr.disabled = !new.enabled;
 	new.was_enabled = new.enabled;
 	new.seldom_read = !pick(3);
@@ -95,6 +98,28 @@ void op_open_counter(void)
 	for (int i = SIG_FIRST_UNCORE; i < SIG_OTHER_UNCORE; i++)
 		event.attr.pinned |= event.weights[i] && pick(2);
 	must_open(event, cpu, NULL);
+}
+
+/* As perf stat -C does, which is a duplicate if the CPU is another. */
+void op_open_copy(void)
+{
+	u32 mem_bytes = event_attr("derived_socket/mem_bytes/").config;
+	int cpu = pick_online_cpu();
+
+	for_each_event(old) {
+		struct event event = describe(old->kind, old->attr, old->socket, -1);
+
+		/* Any metric but the built-in one may have been undefined since. */
+		if (old->kind == SOCKET_METRIC ? (u32)old->attr.config != mem_bytes :
+						 old->kind != COUNTER)
+			continue;
+		if (old->socket != cpu_socket(cpu) || pick(2))
+			continue;
+		event.enabled = !old->attr.disabled;
+		memcpy(event.weights, old->weights, sizeof(event.weights));
+		must_open(event, cpu, NULL);
+		return;
+	}
 }
 
 /* An event that counts one CPU, to share a group with one that counts a socket. */

@@ -6,6 +6,7 @@
  * After each operation it checks the invariants of docs/disturbances.md: that it
  * returned, the contexts' references, and the times and values of a few events,
  * or of most if it disturbed the machine.
+ * rules.c has operations that check a promise by themselves, among the open events.
  * Now and then, op_audit() checks that events count and op_large_group() their cost.
  *
  * machines: nehalem
@@ -125,21 +126,6 @@ static void op_mmap(void)
 	}
 }
 
-static void uncore_happens(enum signal_id signal, int socket, u64 n)
-{
-	emu_uncore_event(socket, signals[signal].uncore, n);
-	model_happened(signal, socket, n, false);
-	/* A snapshot's samples follow the overflow at a distance. */
-	if (signal == SIG_CLOCK || signal == SIG_OTHER_UNCORE)
-		sleep_ms(1);
-}
-
-static void core_happens(enum signal_id signal, u64 n)
-{
-	emu_core(signals[signal].encoding, n, EMU_USER);
-	model_happened(signal, sched_getcpu(), n, false);
-}
-
 static void op_uncore_traffic(void)
 {
 	int signal = SIG_FIRST_UNCORE + pick(NR_SIGNALS - SIG_FIRST_UNCORE), socket = pick_socket();
@@ -178,18 +164,9 @@ static void op_sleep(void)
 
 static void op_fork(void)
 {
-	int cpu = pick_online_cpu(), signal = pick(SIG_FIRST_UNCORE), status;
-	u64 n = 1 + pick(100000);
-	pid_t child = MUST(fork());
+	int signal = pick(SIG_FIRST_UNCORE);
 
-	if (!child) {
-		cpu_pin(cpu);
-		emu_core(signals[signal].encoding, n, EMU_USER);
-		_exit(0);
-	}
-	MUST(waitpid(child, &status, 0));
-	CHECK_EQ(status, 0);
-	model_happened(signal, cpu, n, true);
+	child_happens(signal, 1 + pick(100000));
 }
 
 /* A leader's times also show what a member of its group does not count. */
@@ -262,6 +239,7 @@ static const struct operation {
 	enum { USES, OPENS, DISTURBS } sort;
 } operations[] = {
 	OPERATION(open_counter, 50, OPENS),
+	OPERATION(open_copy, 15, OPENS),
 	OPERATION(open_sibling, 40, OPENS),
 	OPERATION(open_foreign_leader, 10, OPENS),
 	OPERATION(open_foreign_member, 10, OPENS),
@@ -289,6 +267,8 @@ static const struct operation {
 	OPERATION(suspend, 1, DISTURBS),
 	OPERATION(cgroup, 10, DISTURBS),
 	OPERATION(unload, 3, DISTURBS),
+	OPERATION(falling_sum, 6, USES),
+	OPERATION(foreign_clock, 2, DISTURBS),
 	OPERATION(large_group, 1, USES),
 	OPERATION(audit, 12, USES),
 };
@@ -370,6 +350,7 @@ TEST(random_operations)
 	srand48(seed);
 	atexit(show_events);
 	module_load("context_refs");
+	note_references();
 	cgroup_fd = cgroup_make(CGROUP);
 	sample_once_on_each_cpu();
 	emu_set(EMU_ALL, EMU_CLOCK_HZ, 0);

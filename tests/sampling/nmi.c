@@ -28,8 +28,7 @@ TEST(sampling_beside_cycles)
 	tally = sampler_tally(misses, 0);
 	CHECK_EQ(tally.events, count / 1000 * 1000);
 	/* A kernel can be slow enough for one sample to cover two periods. */
-	CHECK_RANGE(tally.samples, count / 1000 - (strcmp(getenv("KERNEL"), "debug") ? 2 : 10),
-		    count / 1000);
+	CHECK_ABOUT(tally.samples, count / 1000 - 2, count / 1000);
 }
 
 TEST(open_and_close_with_interrupts_in_flight)

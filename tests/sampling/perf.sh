@@ -3,6 +3,7 @@
 # Sampling with stock perf.
 #
 # machines: nehalem
+# slow: yes
 # watchdog: 0 1
 
 # shellcheck source=tests/lib/test.sh
@@ -34,16 +35,14 @@ test_group_reads_at_a_frequency() {
 }
 
 test_report_finds_each_cpus_loop_in_snapshots() {
-	local report cpu least=100
+	local report cpu
 
-	# The debug kernel's own work takes a larger part of the loops' time.
-	[[ $KERNEL != debug ]] || least=50
 	record -a -e nhm_snapshot/tick/ -c 4000000 -- pinned_loops 300
 	report=$(perf report -i perf.data --stdio -F sample,cpu,sym 2>/dev/null | grep loop_on_cpu)
 	check_eq "$(wc -l <<<"$report")" 4
 	for cpu in 0 1 2 3; do
-		check_range "$(awk "\$2 == $cpu && /loop_on_cpu$cpu/ { print \$1 }" <<<"$report")" \
-			"$least" 152
+		check_about "$(awk "\$2 == $cpu && /loop_on_cpu$cpu/ { print \$1 }" <<<"$report")" \
+			100 152
 	done
 }
 

@@ -107,8 +107,7 @@ TEST(period_one_is_throttled_and_keeps_sampling)
 
 	CHECK_EQ(file_number(RATE_LIMIT), 10000);
 	emu_uncore_rate(1, 0x09, 0x03, 100000000);
-	/* A slow debug kernel cannot serve that many. */
-	CHECK_RANGE(measure(sampler, 100), 2000, 11100);
+	CHECK_ABOUT(measure(sampler, 100), 9000, 11100);
 	file_write(RATE_LIMIT, "500");
 	CHECK_RANGE(measure(sampler, 500), 480, 520);
 
@@ -138,4 +137,27 @@ TEST(a_bad_limit_is_refused)
 	CHECK_EQ(file_try_write(RATE_LIMIT, "1000001"), -EINVAL);
 	CHECK_EQ(file_try_write(RATE_LIMIT, "fast"), -EINVAL);
 	CHECK_EQ(file_number(RATE_LIMIT), 10000);
+}
+
+/* As perf record -c opens it: a sample then stands for one period, whatever it covered. */
+TEST(periods_that_the_limit_skips_count_as_lost_samples)
+{
+	struct perf_event_attr attr = sampling_attr(MISSES, 10);
+	struct { u64 value, lost; } count;
+	struct ring *ring;
+	int fd;
+
+	attr.sample_type = PERF_SAMPLE_IP;
+	attr.read_format = BIT_ULL(4);		/* PERF_FORMAT_LOST */
+	fd = perf_open(&attr, -1, designated(1), -1, 0);
+	if (fd == -EINVAL)
+		skip_as_too_old("this kernel does not count lost samples");
+	ring = ring_open(fd, &attr, 16);
+	emu_uncore_rate(1, 0x09, 0x03, 10000000);
+	sleep_ms(100);
+	emu_uncore_rate(1, 0x09, 0x03, 0);
+	sleep_ms(50);
+	MUST(read(fd, &count, sizeof(count)));
+	CHECK(count.lost > 90000);
+	CHECK_RANGE(ring_drain(ring) + count.lost, count.value / 10 - 1, count.value / 10);
 }

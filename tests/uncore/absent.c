@@ -29,3 +29,13 @@ TEST(loads_without_the_uncore)
 	CHECK_EQ(emu_get(EMU_ALL, EMU_MSR_READS), probes);
 	CHECK_EQ(emu_get(EMU_ALL, EMU_MSR_WRITES), 0);
 }
+
+TEST(only_a_kernel_newer_than_any_that_was_read_is_remarked_on)
+{
+	int major, minor;
+
+	if (sscanf(file_read("/proc/sys/kernel/osrelease"), "%d.%d", &major, &minor) != 2)
+		fail("no version");
+	module_load("nhm_uncore");
+	CHECK_EQ(klog_count("nhm_uncore: this kernel is newer than 7.3"), major * 100 + minor > 703);
+}

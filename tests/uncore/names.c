@@ -9,12 +9,24 @@
 
 #include "uncore.h"
 
+static int model(void)
+{
+	unsigned int eax, unused;
+
+	__cpuid(1, eax, unused, unused, unused);
+	return (eax >> 4 & 0xf) | (eax >> 12 & 0xf0);
+}
+
 static bool is_westmere(void)
 {
-	unsigned int eax, ebx, ecx, edx;
+	return model() == 0x25 || model() == 0x2c;
+}
 
-	__cpuid(1, eax, ebx, ecx, edx);
-	return (eax >> 16 & 0xf) == 2;
+/* Model 0x25 has its memory controller on another die, and would count 0. */
+static bool is_out_of_sight(const char *name)
+{
+	return model() == 0x25 &&
+	       (!strncmp(name, "qmc_", 4) || !strncmp(name, "imc_", 4) || !strncmp(name, "dram_", 5));
 }
 
 static void check_name(const char *name)
@@ -28,6 +40,10 @@ static void check_name(const char *name)
 	CHECK_STR(file_read(UNCORE_DIR "/events/%s.per-pkg", name), "1");
 	CHECK_STR(file_read(UNCORE_DIR "/events/%s.unit", name), clock ? "cycles" : "events");
 
+	if (is_out_of_sight(name)) {
+		CHECK_EQ(perf_open(&attr, -1, designated(0), -1, 0), -EOPNOTSUPP);
+		return;
+	}
 	if (event.event == 0x35 && !attr.config1)
 		attr.config1 = 2ULL << 61;
 	event.opcode = attr.config1 >> 40;

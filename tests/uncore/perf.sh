@@ -48,4 +48,16 @@ test_list_shows_the_names() {
 	check_match "$(perf list pmu 2>&1)" 'nhm_uncore/l3_miss_any/'
 }
 
+test_a_socket_is_counted_once_however_many_cpus_are_named() {
+	local options
+
+	for options in '-C 0-3' '-C 1'; do
+		# shellcheck disable=SC2086
+		perf stat $options -x, -o counts -e nhm_uncore/l3_miss_any/,nhm_uncore/event=9,umask=3/ \
+			-e derived_socket/l3_misses/ sh -c 'sleep 0.1; emu uncore 0 0x09 1 1000'
+		check_eq "$(grep -cE '(^|,)1000,.*,100.00,' counts)" 3
+	done
+	check_match "$(stat_reads -C 0-3 --per-socket -e nhm_uncore/event=0x2c,umask=7/)" '^S0,2,1000,'
+}
+
 run_tests "$@"

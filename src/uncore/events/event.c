@@ -21,7 +21,8 @@ void nhm_event_credit(struct nhm_event *e)
 
 	/* Behind @seen if the event joined during an unverified step. */
 	if (likely(c->total >= e->seen)) {
-		local64_add(c->total - e->seen, &e->event->count);
+		if (likely(!e->duplicate.silent))
+			local64_add(c->total - e->seen, &e->event->count);
 		e->seen = c->total;
 		e->since = max(e->since, c->polled_at);
 	}
@@ -35,12 +36,15 @@ static void nhm_event_miss(struct nhm_event *e, u64 until)
 	}
 }
 
-static u64 nhm_event_poll(struct nhm_event *e)
+static u64 nhm_event_poll(struct nhm_event *e, bool stopping)
 {
-	u64 now = local_clock();
+	u64 now = local_clock(), since = e->since;
 
 	if (likely(e->counter) && nhm_counter_poll(e->bank, e->counter, now))
 		nhm_event_credit(e);
+	if (unlikely(e->duplicate.possible))
+		nhm_time_lose(&e->time,
+			      nhm_duplicate_update(&e->duplicate, e->since - since, stopping));
 	return now;
 }
 
@@ -51,7 +55,7 @@ static noinline void nhm_event_read_locked(struct nhm_event *e)
 	if (!nhm_bank_enter(e->bank))
 		return;
 
-	now = nhm_event_poll(e);
+	now = nhm_event_poll(e, false);
 	if (!e->counter && !in_nmi())
 		nhm_event_miss(e, now);
 	nhm_time_show(e->event, &e->time, nhm_time_of_read(e->event));
@@ -64,7 +68,8 @@ static __always_inline bool nhm_event_read_trusted(struct nhm_event *e, struct p
 	struct nhm_counter *c = READ_ONCE(e->counter);
 	u64 step;
 
-	if (unlikely(!c || e->time.unsettled || !nhm_counter_is_trusted(c)))
+	if (unlikely(!c || e->time.unsettled || e->duplicate.possible ||
+		     !nhm_counter_is_trusted(c)))
 		return false;
 	step = nhm_counter_step(c);
 	if (unlikely(step > NHM_STEP_SLACK))
@@ -144,6 +149,7 @@ void nhm_event_lose_socket(struct nhm_event *e)
 	WARN_ON_ONCE(e->counter);
 	list_del_init(&e->wait_node);
 	e->socket_lost = true;
+	nhm_duplicate_retire(&e->duplicate);
 }
 
 void nhm_events_reassign(struct nhm_bank *bank)
@@ -166,7 +172,7 @@ void nhm_events_reassign(struct nhm_bank *bank)
 /* A sum in the event's group is removed next, and must see what it has missed. */
 static void nhm_event_last_poll(struct nhm_event *e)
 {
-	e->left_at = nhm_event_poll(e);
+	e->left_at = nhm_event_poll(e, true);
 	if (unlikely(!e->counter))
 		nhm_event_miss(e, e->left_at);
 	nhm_time_settle(e->event, &e->time);
@@ -209,6 +215,8 @@ int nhm_event_add(struct nhm_event *e)
 		e->since = local_clock();
 	}
 
+	if (unlikely(e->duplicate.possible))
+		nhm_duplicate_update(&e->duplicate, 0, false);
 	list_del_init(&e->wait_node);
 	e->leaving = false;
 	if (e->pace)

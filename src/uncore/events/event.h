@@ -3,6 +3,7 @@
 #ifndef NHM_EVENT_H
 #define NHM_EVENT_H
 
+#include "perf_core/duplicate.h"
 #include "perf_core/times.h"
 #include "uncore/hw/bank.h"
 
@@ -24,6 +25,7 @@ struct nhm_event {
 	u64 since;			/* time is counted or in @time up to here */
 	u64 left_at;
 	struct nhm_lost_time time;
+	struct nhm_duplicate duplicate;
 };
 
 /* NULL for the marker of a move. */

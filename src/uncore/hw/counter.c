@@ -8,16 +8,18 @@
  */
 #include "counter.h"
 
-u64 nhm_counter_select(const struct nhm_counter *c, bool interrupt)
+/*
+ * Every select of ours has the PMI bit, which intel_uncore never sets. It does not
+ * look before it takes a counter, and the value that it writes for the clock, or
+ * for the same event, would otherwise be ours: we would then stop or reload its
+ * counter. Unless the socket samples, the bit is routed nowhere. If it does, a
+ * counter that only counts raises a spare NMI in 2^48 events, which nmi.c claims.
+ */
+u64 nhm_counter_select(const struct nhm_counter *c)
 {
 	if (c->idx == NHM_CLOCK)
-		return NHM_FIXED_EN | (interrupt ? NHM_FIXED_PMI : 0);
-	return c->config.select | NHM_SEL_EN | (interrupt ? NHM_SEL_PMI : 0);
-}
-
-void nhm_counter_write_select(const struct nhm_counter *c, bool interrupt)
-{
-	wrmsrq(nhm_select_msr(c->idx), nhm_counter_select(c, interrupt));
+		return NHM_FIXED_EN | NHM_FIXED_PMI;
+	return c->config.select | NHM_SEL_EN | NHM_SEL_PMI;
 }
 
 /* Clears these counters' overflow bits, and the two bits that sum them up. */
@@ -33,7 +35,7 @@ u64 nhm_counter_foreign(const struct nhm_bank *bank, int idx)
 	u64 select;
 
 	rdmsrq(nhm_select_msr(idx), select);
-	if (c->held && select == nhm_counter_select(c, c->pace))
+	if (c->held && select == nhm_counter_select(c))
 		return 0;
 	return select & nhm_local_enable(idx) ? select : 0;
 }
@@ -89,7 +91,7 @@ void nhm_counter_program(struct nhm_bank *bank, struct nhm_counter *c, u64 extra
 	nhm_global_enable(bank, c);
 
 	/* The select goes first, so that nothing of an earlier event remains. */
-	wrmsrq(nhm_select_msr(c->idx), nhm_counter_select(c, c->pace) | extra);
+	wrmsrq(nhm_select_msr(c->idx), nhm_counter_select(c) | extra);
 	nhm_counter_load(c, 0);
 
 	c->held = true;
@@ -167,7 +169,7 @@ void nhm_counter_suspend(struct nhm_counter *c)
 	u64 select;
 
 	rdmsrq(nhm_select_msr(c->idx), select);
-	if (select != nhm_counter_select(c, c->pace))
+	if (select != nhm_counter_select(c))
 		return;
 
 	wrmsrq(nhm_select_msr(c->idx), 0);

@@ -5,9 +5,8 @@
 
 #include "bank.h"
 
-u64 nhm_counter_select(const struct nhm_counter *c, bool interrupt);
+u64 nhm_counter_select(const struct nhm_counter *c);
 u64 nhm_counter_foreign(const struct nhm_bank *bank, int idx);
-void nhm_counter_write_select(const struct nhm_counter *c, bool interrupt);
 void nhm_counter_load(struct nhm_counter *c, u64 events);
 void nhm_counter_program(struct nhm_bank *bank, struct nhm_counter *c, u64 extra);
 void nhm_counter_forget(struct nhm_bank *bank, struct nhm_counter *c);

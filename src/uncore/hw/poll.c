@@ -82,7 +82,7 @@ static noinline bool nhm_verify(struct nhm_bank *bank, struct nhm_counter *c,
 	u32 msr = 0;
 
 	c->verify_at = 0;
-	if (!nhm_msr_holds(nhm_select_msr(c->idx), nhm_counter_select(c, c->pace)))
+	if (!nhm_msr_holds(nhm_select_msr(c->idx), nhm_counter_select(c)))
 		msr = nhm_select_msr(c->idx);
 	else if (c->config.filter_msr && !nhm_msr_holds(c->config.filter_msr, c->config.filter))
 		msr = c->config.filter_msr;

@@ -48,4 +48,11 @@ static inline void nhm_poll_end_group(void)
 bool nhm_counter_poll(struct nhm_bank *bank, struct nhm_counter *c, u64 now);
 void nhm_poll_all(struct nhm_bank *bank);
 
+/* Before a counter is loaded: another driver may have taken it while it was trusted. */
+static inline bool nhm_counter_poll_anew(struct nhm_bank *bank, struct nhm_counter *c, u64 now)
+{
+	c->verify_at = 0;
+	return nhm_counter_poll(bank, c, now);
+}
+
 #endif /* NHM_POLL_H */

@@ -101,6 +101,20 @@ static int nhm_check_mesf(u64 select, u64 mesf)
 	return nhm_refuse(-EINVAL, "mesf names no state for this umask, so it never counts");
 }
 
+/* Clarkdale and Arrandale. Their uncore would count no traffic at all. */
+static bool nhm_memory_is_out_of_sight(void)
+{
+	return boot_cpu_data.x86_model == 0x25;
+}
+
+/* The events of the memory controller, and of its commands to DRAM. */
+static bool nhm_is_memory_event(u64 config)
+{
+	u8 event = FIELD_GET(NHM_SEL_EVENT, config);
+
+	return (event >= 0x27 && event <= 0x32) || (event >= 0x60 && event <= 0x67);
+}
+
 int nhm_config_parse(const struct perf_event_attr *attr, struct nhm_config *config)
 {
 	if (nhm_has_undefined_bits(attr))
@@ -108,6 +122,9 @@ int nhm_config_parse(const struct perf_event_attr *attr, struct nhm_config *conf
 	if (FIELD_GET(NHM_SEL_EVENT, attr->config) == NHM_EVENT_CLOCK &&
 	    attr->config != NHM_EVENT_CLOCK)
 		return nhm_refuse(-EINVAL, "the fixed clock takes no other term");
+
+	if (nhm_memory_is_out_of_sight() && nhm_is_memory_event(attr->config))
+		return nhm_refuse(-EOPNOTSUPP, "this CPU's memory controller is on another die");
 
 	config->select = attr->config & ~NHM_SEL_OCC_CTR_RST;
 	config->filter_msr = nhm_filter_msr(config->select);

@@ -32,6 +32,16 @@ static void nhm_output_notify(struct irq_work *work)
 		nhm_perf_signal(s->counting.event, POLL_IN);
 }
 
+/* Unless a sample has its period, its reader takes it for one period and no more. */
+static void nhm_output_skipped(struct perf_event *event, u64 events)
+{
+	u64 period = READ_ONCE(event->attr.sample_period);
+
+	if (unlikely(events > period) && !event->attr.freq &&
+	    !(event->attr.sample_type & PERF_SAMPLE_PERIOD))
+		nhm_perf_lose_samples(event, div64_u64(events, period) - 1);
+}
+
 /* perf's tick stops an event for an instant. What is due then waits for the next sample. */
 void nhm_output_sample(struct nhm_sampler *s, struct pt_regs *regs)
 {
@@ -46,6 +56,7 @@ void nhm_output_sample(struct nhm_sampler *s, struct pt_regs *regs)
 	if (nhm_perf_use_up_limit(event))
 		WRITE_ONCE(s->spent, true);
 
+	nhm_output_skipped(event, period);
 	nhm_perf_write_sample(event, period, regs);
 	if (s->spent || nhm_perf_wants_signals(event))
 		irq_work_queue(&s->notify);

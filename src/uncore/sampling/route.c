@@ -71,14 +71,13 @@ int nhm_route_try(struct nhm_bank *bank, u64 route)
 	int waited = 0;
 	bool hit;
 
-	if (!clock || clock->unverified)
+	if (!clock || !nhm_counter_poll_anew(bank, clock, local_clock()))
 		return -EBUSY;
 
 	nhm_route_arm(bank, route);
 	nhm_acknowledge(NHM_GLOBAL_CLOCK);
 	WRITE_ONCE(cpu->trial_hit, false);
 	WRITE_ONCE(cpu->on_trial, true);
-	nhm_counter_write_select(clock, true);
 	nhm_counter_load(clock, 1);
 
 	while (!READ_ONCE(cpu->trial_hit) && waited++ < NHM_TRIAL_WAIT_US)
@@ -87,7 +86,6 @@ int nhm_route_try(struct nhm_bank *bank, u64 route)
 
 	WRITE_ONCE(cpu->on_trial, false);
 	nhm_route_disarm(bank);
-	nhm_counter_write_select(clock, clock->pace);
 	nhm_acknowledge(NHM_GLOBAL_CLOCK);
 	if (nhm_counter_poll(bank, clock, local_clock()))
 		nhm_counter_load(clock, 0);

@@ -89,7 +89,7 @@ void nhm_sample_resume(struct nhm_sampling *sampling)
 			continue;
 
 		nhm_acknowledge(nhm_global_bit(c->idx));
-		if (!nhm_counter_poll(sampling->bank, c, now))
+		if (!nhm_counter_poll_anew(sampling->bank, c, now))
 			continue;
 		if (c->pace->left > 0)
 			nhm_reload(c, true);
@@ -163,6 +163,9 @@ static bool nhm_serve(struct nhm_sampling *sampling, struct nhm_counter *c, bool
 	u64 now = local_clock();
 	bool wrapped;
 
+	/* A counter that another driver has taken raises no PMI. */
+	if (cause != NHM_BY_NMI)
+		c->verify_at = 0;
 	if (!nhm_counter_poll(sampling->bank, c, now))
 		return flagged;
 

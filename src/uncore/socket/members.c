@@ -73,6 +73,7 @@ static void nhm_close(struct perf_event *event)
 	nhm_leave(m);
 	mutex_unlock(&nhm_mutex);
 	nhm_socket_pmu_closed(m->owner, &m->open);
+	nhm_duplicate_close(&m->sampler.counting.duplicate);
 	kfree(m);
 }
 
@@ -175,10 +176,12 @@ static int nhm_join(struct nhm_member *m)
 		return nhm_refuse(-ENODEV, "the CPU's socket is offline");
 	e->bank = &m->socket->bank;
 
-	if (is_sampling_event(event))
+	if (is_sampling_event(event)) {
 		err = nhm_prepare_sampling(m);
-	else
+	} else {
+		err = nhm_duplicate_open(&e->duplicate, event, event->cpu);
 		event->cpu = m->socket->cpu;
+	}
 	if (err)
 		return err;
 

@@ -46,7 +46,7 @@ static void nhm_commit_clock(struct nhm_socket *socket)
 		pace = &socket->sampling.pace[NHM_ON_CLOCK];
 		nhm_claim_clock(&socket->bank);
 	} else if (clock->pace) {
-		nhm_counter_poll(&socket->bank, clock, local_clock());
+		nhm_counter_poll_anew(&socket->bank, clock, local_clock());
 	}
 
 	if (!clock->held || clock->pace == pace)
@@ -54,7 +54,6 @@ static void nhm_commit_clock(struct nhm_socket *socket)
 
 	clock->pace = pace;
 	clock->waiting = pace;
-	nhm_counter_write_select(clock, pace);
 	if (!pace && !clock->unverified)
 		nhm_counter_load(clock, 0);
 }
