@@ -67,6 +67,7 @@ help:
 	@echo '  make deb             Debian packages, in build/deb/'
 	@echo '  make rpm             RPM packages, in build/rpm/'
 	@echo '  make clean           remove what was built'
+	@echo '  make check           the quick tests, which need no guest'
 	@echo 'On an emulated machine (docs/testing.md):'
 	@echo '  make demo            show the module at work'
 	@echo '  make shell           a prompt in the guest'
@@ -76,6 +77,7 @@ help:
 	@echo '  make test-packages   install, upgrade and purge the packages'
 	@echo '  make bench           overhead beside the intel_uncore driver'
 	@echo '  make cpu-table       rewrite the table in docs/cpus.md from the metric files'
+	@echo '  make builtins        rewrite the built-in metrics from the metric files'
 	@echo '  make lint            checkpatch, sparse and shellcheck'
 
 -include tests/tests.mk

@@ -1,10 +1,18 @@
 # SPDX-License-Identifier: GPL-2.0
 # Targets that use the emulated machine. docs/testing.md describes their variables.
 
-.PHONY: demo shell bench test test-smoke test-all test-debug test-packages lint cpu-table
+.PHONY: demo shell bench check test test-smoke test-all test-debug test-packages lint cpu-table \
+	builtins
 
-demo shell bench:
+demo shell:
 	@tests/harness/watch $@
+
+bench:
+	@tests/harness/watch $@
+	@$(if $(MACHINE),,tests/bench/host)
+
+check:
+	@QUICK=1 tests/harness/run
 
 test:
 	@tests/harness/run
@@ -29,3 +37,6 @@ lint:
 cpu-table:
 	@page=$$(python3 -B tests/cpus/host/table.py docs/cpus.md) && \
 		printf '%s\n' "$$page" >docs/cpus.md
+
+builtins:
+	@python3 -B tests/cpus/host/builtin.py src/derived

@@ -6,7 +6,8 @@
 
 # SUITE/PACKAGE, each with a function build_PACKAGE that starts in the unpacked
 # source and installs into the tree that it is given.
-GUEST_SOURCES=(bookworm/{bash,busybox,kmod,libcap-ng,util-linux,json-c,libcsv,libpfm4} trixie/libinih)
+GUEST_SOURCES=(bookworm/{bash,busybox,kmod,libcap-ng,util-linux,json-c,libcsv,libpfm4}
+	bookworm/uthash)
 
 make_parallel() {
 	quietly make -s -j"${BUILD_JOBS:-$(nproc)}" "$@"
@@ -82,19 +83,15 @@ build_libpfm4() {
 	make_parallel -C include "${options[@]}" install
 }
 
-build_libinih() {
-	printf '%s\n' '[binaries]' "c = '${CROSS}gcc'" '[host_machine]' \
-		"system = 'linux'" "cpu_family = 'ppc64'" "cpu = 'ppc64'" "endian = 'big'" >cross
-	quietly meson setup out --cross-file=cross --prefix=/usr --libdir="lib/$TRIPLET" \
-		-Dwith_INIReader=false -Ddistro_install=true
-	quietly meson install -C out --destdir="$1"
+build_uthash() {
+	install -D -m 644 -t "$1/usr/include" src/*.h
 }
 
 make_built_package() {
 	local tree=$1 name=${2#*/}
 
 	say "Building $name for $GUEST_ARCH, once"
-	need_packages autoconf automake libtool pkgconf cmake meson bison flex
+	need_packages autoconf automake libtool pkgconf cmake bison flex
 	rm -rf "$tree.source"
 	unpack_source "$tree.source" "${2%/*}" "$name"
 	(cd "$tree.source" && "build_$name" "$tree")

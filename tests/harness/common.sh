@@ -13,6 +13,10 @@ HARNESS=$TOP/tests/harness
 BUILD=$TOP/build
 CACHE=$(realpath -m "${NHM_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/nhm_uncore}")
 
+# What tools/ needs to build.
+TOOL_PACKAGES=(pkgconf libkmod-dev libsmartcols-dev libpfm4-dev libjson-c-dev
+	libncurses-dev libcsv-dev libjs-dygraphs uthash-dev libdw-dev libiberty-dev)
+
 say() {
 	echo "== $*" >&2
 }
@@ -66,6 +70,12 @@ quietly() {
 	output=$("$@" 2>&1) && return
 	tail -n 60 <<<"$output" | cut -c1-300 >&2
 	die "failed: $*"
+}
+
+# make_with_ccache ARGUMENT...: make, with a compiler's cache that all checkouts share.
+make_with_ccache() {
+	PATH=/usr/lib/ccache:$PATH CCACHE_DIR=$CACHE/ccache CCACHE_NOHASHDIR=1 CCACHE_MAXSIZE=2G \
+		make -s -j"${JOBS:-$(nproc)}" "$@"
 }
 
 # need_packages NAME...: install those that the host lacks.

@@ -7,7 +7,7 @@
 
 CFLAGS := -std=gnu11 -O1 -g -fno-omit-frame-pointer -Wall -Wextra -Wno-unused-parameter \
 	-Wno-sign-compare -Wno-missing-field-initializers -Werror -pthread
-CPPFLAGS := -D_GNU_SOURCE -D__SANE_USERSPACE_TYPES__ -Itests/lib -Iinclude -Isrc -Itools/library \
+CPPFLAGS := -D_GNU_SOURCE -D__SANE_USERSPACE_TYPES__ -Itests/lib -Iinclude -Isrc -Itools/libnhm-uncore \
 	-MMD -MP
 
 objects = $(patsubst %.c,$(O)/%.o,$(1))

@@ -7,10 +7,14 @@
 . "$HARNESS/cross.sh"
 
 GUEST_PACKAGES=(libc6 libc-bin bash coreutils grep sed mawk findutils diffutils kmod
-	util-linux bsdutils mount busybox ncurses-base libkmod2 libsmartcols1 libinih1 libpfm4
+	util-linux bsdutils mount busybox ncurses-base libkmod2 libsmartcols1 libpfm4
 	libjson-c5 libncursesw6 libcsv3)
-TOOL_PACKAGES=(pkgconf libkmod-dev libsmartcols-dev libinih-dev libpfm4-dev libjson-c-dev
-	libncurses-dev libcsv-dev libjs-dygraphs)
+
+# guest_packages: those, and the ones that the suites name differently.
+guest_packages() {
+	printf '%s\n' "${GUEST_PACKAGES[@]}"
+	[[ $GUEST_SUITE == bookworm ]] && echo libdw1 || echo libdw1t64
+}
 
 # pack_layer DIR: print it as an initramfs.
 pack_layer() {
@@ -47,9 +51,12 @@ copy_packages() {
 }
 
 make_guest_tree() {
+	local packages
+
+	mapfile -t packages < <(guest_packages)
 	say "Fetching the guests' programs from Debian $(for_guest "$GUEST_SUITE")${2:+: ${*:2}}"
 	need_packages debian-archive-keyring
-	make_tree "$1" "$(for_guest "$GUEST_SUITE")" "${GUEST_PACKAGES[@]}" "${@:2}"
+	make_tree "$1" "$(for_guest "$GUEST_SUITE")" "${packages[@]}" "${@:2}"
 }
 
 add_base_system() {
@@ -71,11 +78,12 @@ add_base_system() {
 
 # An older suite's perf runs on the guest's newer C library.
 add_debian_programs() {
-	local root=$1 tree perf
+	local root=$1 tree perf packages
 
-	tree=$CACHE/guest/tree-$(digest <<<"$CROSS${GUEST_PACKAGES[*]}")
+	mapfile -t packages < <(guest_packages)
+	tree=$CACHE/guest/tree-$(digest <<<"$CROSS${packages[*]}")
 	cached "$tree" make_guest_tree
-	copy_packages "$tree" "$root" "${GUEST_PACKAGES[@]}"
+	copy_packages "$tree" "$root" "${packages[@]}"
 	ln -s mawk "$root/usr/bin/awk"
 	perf=("$PERF_TREE"/lists/linux-perf*)
 	copy_packages "$PERF_TREE" "$root" "${perf[@]##*/}"
@@ -113,7 +121,7 @@ layer_name() {
 
 	recipe=$(declare -f copy_{libraries,packages} add_{base_system,debian_programs} \
 		make_{base,package}_layer)
-	echo "$CACHE/guest/layer-$(digest <<<"$recipe $GUEST_SUITE $GUEST_ARCH ${GUEST_PACKAGES[*]} $*")"
+	echo "$CACHE/guest/layer-$(digest <<<"$recipe $GUEST_SUITE $GUEST_ARCH $(guest_packages) $*")"
 }
 
 # debian_layers PACKAGE...: print the paths of the base layer and of one with those.
@@ -156,7 +164,7 @@ add_modules() {
 }
 
 make_programs() {
-	make -s -C "$TOP" -f tests/harness/guest.mk -j"$(nproc)" O="$BUILD/${CROSS}guest" \
+	make_with_ccache -C "$TOP" -f tests/harness/guest.mk O="$BUILD/${CROSS}guest" \
 		"${CROSS_MAKE[@]}" "$@" >&2
 }
 
@@ -190,7 +198,7 @@ add_command() {
 	local out=$BUILD/${CROSS}tools
 
 	need_packages "${TOOL_PACKAGES[@]}"
-	locked "$out" quietly make -s -C "$TOP/tools" -j"$(nproc)" O="$out" "${CROSS_MAKE[@]}" \
+	locked "$out" quietly make_with_ccache -C "$TOP/tools" O="$out" "${CROSS_MAKE[@]}" \
 		PREFIX=/usr DESTDIR="$1" install
 	# In the guest /lib is a link, which a folder in a later layer would replace.
 	if [[ -d $1/lib ]]; then
@@ -212,19 +220,34 @@ add_examples() {
 	done
 }
 
+# add_files ROOT FILE...: the files and folders of the checkout that those tests name.
+add_files() {
+	local file names
+
+	for file in "${@:2}"; do
+		read -ra names <<<"$(sed -n '1,40s/^# files: *//p' "$TOP/tests/$file")"
+		((${#names[@]})) || continue
+		mkdir -p "$1/source"
+		(cd "$TOP" && cp -r --parents "${names[@]}" "$1/source")
+	done
+}
+
 # checkout_layer LAYER FILE...: all that comes from this checkout, for those
 # tests, which are named from tests/.
 checkout_layer() {
 	local layer=$1 root=$1.root areas
 
 	shift
-	need_packages gcc libc6-dev make binutils kmod xz-utils cpio
+	need_packages gcc libc6-dev make ccache binutils kmod xz-utils cpio
 	use_compiler
 	mapfile -t areas < <(printf '%s\n' "${@%%/*}" | sort -u)
+	# That function of lib/rates.sh loads a module of another area.
+	! grep -qsw use_controllers /dev/null "${@/#/$TOP/tests/}" || areas+=(cpus)
 	add_modules "$root" "${areas[@]}"
 	add_command "$root"
 	add_programs "$root" "$@"
 	add_examples "$root" "$@"
+	add_files "$root" "$@"
 	pack_layer "$root" >"$layer"
 	rm -r "$root"
 }

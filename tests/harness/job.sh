@@ -29,6 +29,7 @@ plan_tests() {
 	driver=${machine[driver]:-}
 	shift
 	! kernel_is_old || echo 'export OLD_KERNEL=1'
+	[[ $KERNEL != debug ]] || echo 'export REPORT_ACCURACY=1'
 	echo 'stty -onlcr -echo; run-cases --boot || exit'
 	for file; do
 		program=/tests/${file%.c}
@@ -51,7 +52,7 @@ plan_tests() {
 # follow_guest LABEL: turn the guest's output into verdicts. Leaves in "file"
 # and "running" where the guest was at the end, and in "ending" how it ended.
 follow_guest() {
-	local label=$1 line kind text patience=$DEFAULT_TIMEOUT factor=3 status
+	local label=$1 line kind text patience=$DEFAULT_TIMEOUT factor=3 status since
 
 	[[ $KERNEL != debug ]] || factor=10
 	while :; do
@@ -73,7 +74,8 @@ follow_guest() {
 		read -r kind text <<<"${line#*@@ }"
 		case $kind in
 		FILE)
-			file=$text
+			[[ ! $file ]] || echo "$((SECONDS - since)) $label $file" >>"$RUN/times"
+			file=$text since=$SECONDS
 			patience=$(header "$file" timeout $DEFAULT_TIMEOUT)
 			((patience > DEFAULT_TIMEOUT)) || patience=$DEFAULT_TIMEOUT
 			;;
@@ -84,6 +86,7 @@ follow_guest() {
 			running='' details=''
 			;;
 		DONE)
+			echo "$((SECONDS - since)) $label $file" >>"$RUN/times"
 			ending=''
 			return
 			;;
@@ -101,14 +104,18 @@ guest_job() {
 		verdict SKIP "[$KERNEL $name] all: this kernel warns of the CPU as it boots"
 		return
 	fi
-	packages=$(header "$1" packages)
-	# shellcheck disable=SC2086
-	layers=$(debian_layers $packages)
+	layers=$(debian_layers)
+	while read -r packages; do
+		# shellcheck disable=SC2086
+		[[ ! $packages ]] || layers+=$'\n'$(debian_layers $packages | tail -n 1)
+	done < <(for file; do header "$file" packages; done | sort -u)
 	mapfile -t layers <<<"$layers"
 	while (($#)); do
 		dir=$(mktemp -d "$RUN/guest.XXXXXX")
-		[[ $(header "$1" kernel-image) != yes ]] ||
-			install -D "$KERNEL_DIR/vmlinuz" "$dir/last/vmlinuz"
+		for file; do
+			[[ $(header "$file" kernel-image) != yes ]] ||
+				install -D "$KERNEL_DIR/vmlinuz" "$dir/last/vmlinuz"
+		done
 		prepare_guest "$dir" "$name" off "${layers[@]}" "$RUN/$KERNEL.layer" \
 			< <(plan_tests "$name" "$@")
 		start_guest

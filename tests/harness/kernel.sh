@@ -175,6 +175,7 @@ build_test_modules() {
 
 	mirror_sources "$TOP/tests/$1/kmod" "$dir" .
 	names=("${names[@]##*/}")
-	echo "obj-m := ${names[*]/%.c/.o}" >"$dir/Kbuild"
+	printf '%s\n' "obj-m := ${names[*]/%.c/.o}" "ccflags-y := -I$TOP/tests/emulator/common" \
+		>"$dir/Kbuild"
 	kbuild "$dir"
 }

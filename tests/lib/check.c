@@ -14,18 +14,21 @@ void fail(const char *format, ...)
 	vfprintf(stderr, format, args);
 	va_end(args);
 	fprintf(stderr, *current_context ? " (%s)\n" : "\n", current_context);
-	exit(EXIT_FAILURE);
+	/* What a case that fails leaves allocated is no news. */
+	fflush(NULL);
+	_exit(EXIT_FAILURE);
 }
 
 void skip(const char *format, ...)
 {
-	FILE *reason = fopen(SKIP_REASON_FILE, "a");
+	FILE *reason = getenv("MACHINE") ? fopen(REMARK_FILE, "a") : NULL;
 	va_list args;
 
 	va_start(args, format);
 	vfprintf(reason ?: stderr, format, args);
 	va_end(args);
-	exit(EXIT_SKIP);
+	fflush(NULL);
+	_exit(EXIT_SKIP);
 }
 
 void skip_as_too_old(const char *reason)
@@ -47,8 +50,15 @@ void context(const char *format, ...)
 u64 test_variable(const char *name, u64 fallback)
 {
 	const char *value = getenv(name);
+	char *end;
+	u64 number;
 
-	return value && *value ? parse_number(value) : fallback;
+	if (!value || !*value)
+		return fallback;
+	number = strtoull(value, &end, 0);
+	if (*end)
+		fail("%s is not a number: '%s'", name, value);
+	return number;
 }
 
 void check_range(const char *file, int line, const char *what, s64 got, s64 low, s64 high)
@@ -61,9 +71,32 @@ void check_range(const char *file, int line, const char *what, s64 got, s64 low,
 	fail("%s:%d: %s is %lld, not from %lld to %lld", file, line, what, got, low, high);
 }
 
+void check_about(const char *file, int line, const char *what, s64 got, s64 low, s64 high)
+{
+	FILE *remark = getenv("REPORT_ACCURACY") ? fopen(REMARK_FILE, "a") : NULL;
+
+	if (!remark) {
+		check_range(file, line, what, got, low, high);
+		return;
+	}
+	if (got < low || got > high)
+		fprintf(remark, "%s is %lld, not from %lld to %lld; ", what, got, low, high);
+	fclose(remark);
+}
+
+void check_near(const char *file, int line, const char *what, double got, double want,
+		double margin)
+{
+	if (!(got >= want - margin && got <= want + margin))
+		fail("%s:%d: %s is %.12g, not within %g of %.12g", file, line, what, got, margin,
+		     want);
+}
+
 void check_text(const char *file, int line, const char *what, const char *got,
 		const char *want, bool whole)
 {
+	if (!got)
+		fail("%s:%d: %s is NULL", file, line, what);
 	if (whole ? strcmp(got, want) != 0 : !strstr(got, want))
 		fail("%s:%d: %s is \"%s\", %s \"%s\"", file, line, what, got,
 		     whole ? "not" : "without", want);

@@ -128,6 +128,26 @@ void emu_core_rate(u64 encoding, u64 rate)
 	request(EMU_CORE_RATE, 0, encoding, 0, rate);
 }
 
+int emu_function_at(const void *code, u64 size, u64 flags)
+{
+	return request(EMU_FUNCTION_FIND, 0, (u64)code, size, flags);
+}
+
+void emu_function_rate(int function, u64 encoding, u64 rate)
+{
+	request(EMU_FUNCTION_RATE, function, encoding, 0, rate);
+}
+
+u64 emu_function_cycles(int function)
+{
+	return request(EMU_FUNCTION_CYCLES, function, 0, 0, 0);
+}
+
+void emu_recode(u64 selected, u64 counted)
+{
+	request(EMU_RECODE, 0, selected, counted, 0);
+}
+
 u64 emu_get(int socket, enum emu_socket_variable variable)
 {
 	return request(EMU_SOCKET_GET, socket, variable, 0, 0);

@@ -62,6 +62,19 @@ void emu_dram(enum emu_dram_access access, int socket, u64 n);
 /* On every CPU, @rate events for each 10^9 of its free-running cycles. */
 void emu_core_rate(u64 encoding, u64 rate);
 
+/*
+ * A function can have rates of its own, which replace those above while any CPU runs it
+ * in user mode, in any process. The first two give its number, and add it if it is new.
+ * @flags is 0 or EMU_CACHED. @encoding may also be EMU_DRAM_RATE(access).
+ */
+int emu_function(const char *path, const char *name, u64 flags);
+int emu_function_at(const void *code, u64 size, u64 flags);
+void emu_function_rate(int function, u64 encoding, u64 rate);
+u64 emu_function_cycles(int function);
+
+/* General counters that select @selected count @counted instead, or with EMU_NO_EVENT nothing. */
+void emu_recode(u64 selected, u64 counted);
+
 /* Settings, faults and observations, listed in abi.h. EMU_ALL sets all or sums all. */
 u64 emu_get(int socket, enum emu_socket_variable variable);
 void emu_set(int socket, enum emu_socket_variable variable, u64 value);
@@ -82,5 +95,16 @@ void emu_settle(void);
 void emu_reset(void);
 
 #include "arch.h"
+
+/*
+ * The emulator looks where a CPU is at each return to user mode, and every 20,000
+ * instructions. A function that is shorter than that starts with this.
+ */
+static inline ATTRIBUTE(always_inline) void emu_entered(const void *function)
+{
+	u64 result;
+
+	emu_instruction(EMU_FUNCTION_ENTERED, EMU_SELF, (u64)function, 0, 0, &result);
+}
 
 #endif

@@ -31,8 +31,19 @@ fail() {
 }
 
 skip() {
-	echo -n "$*" >>/run/skip-reason
+	if [[ ${MACHINE:-} ]]; then
+		echo -n "$*" >>/run/remark
+	else
+		echo "$*"
+	fi
 	exit 77
+}
+
+# slow [browser | promtool | PACKAGE]...: on the host, "make check" leaves this case out, as
+# it builds something or needs those programs. Other runs get the programs here.
+slow() {
+	[[ ! ${QUICK:-} ]] || exit 78
+	"$TOP/tests/harness/provide" "$@"
 }
 
 # For what only a kernel or perf before the default one may lack.
@@ -41,9 +52,14 @@ skip_as_too_old() {
 	skip "$@"
 }
 
-# check_eq GOT WANT
+# check_eq GOT WANT. Two commands that both fail print the same, so WANT may not be empty.
 check_eq() {
+	[[ $2 ]] || fail "got '$1', with nothing to compare it to: check_empty is for that"
 	[[ $1 == "$2" ]] || fail "got '$1', not '$2'"
+}
+
+check_empty() {
+	[[ ! $1 ]] || fail "got '$1', not nothing"
 }
 
 # check_range GOT LOW HIGH, for whole numbers. Both ends are included.
@@ -51,6 +67,19 @@ check_range() {
 	if [[ ! $1 =~ ^-?[0-9]+$ ]] || (($1 < $2 || $1 > $3)); then
 		fail "got '$1', not from $2 to $3"
 	fi
+}
+
+# inaccurate MESSAGE: a figure is further off than the time that the kernel takes can explain.
+# The debug kernel takes far more, and is there for its own checks: on it, this only reports.
+inaccurate() {
+	[[ ${REPORT_ACCURACY:-} ]] || fail "$@"
+	echo -n "${1%%$'\n'*}; " >>/run/remark
+}
+
+# check_about GOT LOW HIGH: check_range, as a check of accuracy.
+check_about() {
+	[[ $1 =~ ^-?[0-9]+$ ]] || fail "got '$1', not a number"
+	(($1 >= $2 && $1 <= $3)) || inaccurate "got $1, not from $2 to $3"
 }
 
 # wait_for COMMAND...: until it succeeds, for at most 10 seconds, or as many as $PATIENCE says.

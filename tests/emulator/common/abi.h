@@ -49,10 +49,22 @@ enum emu_request {
 	EMU_SEND_NMI,
 	EMU_NMI_BUSY,		/* has another CPU an NMI to finish? */
 	EMU_DRAM_ACCESSES,	/* x86. a: which, b: the memory's socket, c: lines */
+	EMU_FUNCTION_FIND,	/* a: address, b: size, c: flags; adds it, and gives its number */
+	EMU_FUNCTION_RATE,	/* target: that number, a: encoding, c: for each 10^9 cycles */
+	EMU_FUNCTION_CYCLES,	/* target: that number; gives the cycles spent in it */
+	EMU_FUNCTION_ENTERED,	/* a: an address in the function that the caller now runs */
+	EMU_RECODE,		/* general counters that select encoding a count b instead */
 };
 
 /* All but the last read a line. They happen in user mode. */
 enum emu_dram_access { EMU_LOAD, EMU_STORE, EMU_PREFETCH, EMU_WRITEBACK, EMU_NR_DRAM_ACCESSES };
+
+/* In place of an encoding: a function's lines of its own socket's DRAM. */
+#define EMU_DRAM_RATE(access)	(0xffULL << 56 | (access))
+/* A function's flag, on x86: its real loads and stores go through a cache to DRAM. */
+#define EMU_CACHED		1
+/* For EMU_RECODE: an event that never happens, which filters the other. */
+#define EMU_NO_EVENT		0xfffe
 
 /* An uncore event: event and umask as in PERFEVTSEL, and these. */
 #define EMU_EVENT_CLOCK		0xff
@@ -70,7 +82,7 @@ enum emu_dram_access { EMU_LOAD, EMU_STORE, EMU_PREFETCH, EMU_WRITEBACK, EMU_NR_
 /* For peeking at a CPU's LVTPC, under its x2APIC number. */
 #define EMU_MSR_LVTPC		0x834
 
-/* All start at 0, unless a value is given here. */
+/* All start at 0, unless a value is given here. Off x86, only those of DRAM mean anything. */
 enum emu_socket_variable {
 	/* Settings */
 	EMU_CLOCK_HZ,		/* 2,000,000,000. 0 stops the uncore clock */
@@ -80,7 +92,10 @@ enum emu_socket_variable {
 	EMU_PMI_DELAY_NS,	/* between routing and the LVT */
 	EMU_STUCK_STATUS,	/* GLOBAL_STATUS bits that stay 1 */
 	EMU_COPY_TRAFFIC,	/* MOVNTI and PREFETCHNTA count as memory traffic */
+	EMU_DRAM_CEILING,	/* lines a second that functions' rates can read; 0 for any */
 	/* Tallies */
+	EMU_DRAM_READS,		/* lines */
+	EMU_DRAM_WRITES,
 	EMU_MSR_READS,		/* of uncore MSRs, faults included */
 	EMU_MSR_WRITES,
 	EMU_MSR_FAULTS,		/* #GP, from uncore or core MSRs */

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Making events happen on a CPU: when a test says so, and at steady rates. */
 #include "cores.h"
+#include "hw/boards.h"
 #include "qemu/main-loop.h"
+#include "recode.h"
 
 #define MAX_CPUS	64
 
@@ -11,14 +13,60 @@ static struct core cores[MAX_CPUS];
 static int nr_cores;
 static struct rate rates[MAX_RATES];
 static int nr_rates;
+static struct recodings recodings;
+
+static struct socket {
+	uint64_t var[EMU_NR_SOCKET_VARIABLES];
+	uint64_t served;			/* of its functions' DRAM rates, in billionths */
+} sockets[MAX_CPUS];
+
+static struct socket *socket_of(const struct core *core)
+{
+	return &sockets[(core - cores) / (current_machine->smp.cores * current_machine->smp.threads)];
+}
+
+static uint64_t gain_at(const struct core *core, uint64_t rate, int64_t until)
+{
+	uint64_t hz = core->var[EMU_CYCLES_HZ];
+
+	return rate_scale(rate_scale(until, hz), rate) -
+	       rate_scale(rate_scale(core->synced, hz), rate);
+}
 
 static uint64_t gain(void *unit, int n, int64_t until)
 {
 	const struct core *core = unit;
-	uint64_t hz = core->var[EMU_CYCLES_HZ];
 
-	return rate_scale(rate_scale(until, hz), core->rates[n]) -
-	       rate_scale(rate_scale(core->synced, hz), core->rates[n]);
+	return gain_at(core, core->rates[n], until);
+}
+
+static void run_function(struct core *core, int64_t until)
+{
+	struct socket *socket = socket_of(core);
+
+	core->function->cycles += gain_at(core, NANOSECONDS_PER_SECOND, until);
+	for (int access = 0; access < EMU_NR_DRAM_ACCESSES; access++)
+		socket->var[access == EMU_WRITEBACK ? EMU_DRAM_WRITES : EMU_DRAM_READS] +=
+			gain_at(core, rate_scale(core->function->dram[access], socket->served), until);
+}
+
+static void share_dram(struct socket *socket)
+{
+	uint64_t demand = 0;
+	struct core *core;
+
+	for_each_core(core)
+		if (core->function && socket_of(core) == socket)
+			demand += function_demand(core->function, core->var[EMU_CYCLES_HZ]);
+	socket->served = demand_served(demand, socket->var[EMU_DRAM_CEILING]);
+}
+
+static bool counter_sees(const struct core *core, int n, uint64_t event)
+{
+	for (int i = 0; i < recodings.nr; i++)
+		if (counter_selects(core, n, recodings.entry[i].selected))
+			return recodings.entry[i].counted == event;
+	return counter_selects(core, n, event);
 }
 
 void core_sync(struct core *core)
@@ -30,6 +78,8 @@ void core_sync(struct core *core)
 	for (int n = 0; n < nr_counters; n++)
 		if (core->rates[n])
 			counter_add(core, n, gain(core, n, now));
+	if (core->function)
+		run_function(core, now);
 	core->synced = now;
 	counters_advanced(core);
 }
@@ -38,8 +88,11 @@ static uint64_t rate_of(const struct core *core, int n)
 {
 	if (core->halted || !counter_runs(core, n, core->user))
 		return 0;
+	for (int i = 0; core->function && i < core->function->nr_rates; i++)
+		if (counter_sees(core, n, core->function->rates[i].event))
+			return core->function->rates[i].per_second;
 	for (int i = 0; i < nr_rates; i++)
-		if (counter_selects(core, n, rates[i].event))
+		if (counter_sees(core, n, rates[i].event))
 			return rates[i].per_second;
 	return 0;
 }
@@ -69,8 +122,27 @@ static void catch_up(void *core)
 	core_rearm(core);
 }
 
+/* That changes what the ceiling leaves for the socket's other CPUs. */
+static void change_function(struct core *core, struct function *function)
+{
+	struct core *other;
+
+	for_each_core(other)
+		if (other->function)
+			core_sync(other);
+	core->function = function;
+	share_dram(socket_of(core));
+}
+
+static struct function *function_now(const struct core *core, bool user)
+{
+	if (!user || !functions_exist())
+		return NULL;
+	return function_at(core->cs, CPU_GET_CLASS(core->cs)->get_pc(core->cs));
+}
+
 /* The instructions that change these end their block, so the clock may be read. */
-static void change_state(struct core *core, bool *state, bool value)
+static void change_state(struct core *core, bool user, bool halted, struct function *function)
 {
 	bool locked = qemu_mutex_iothread_locked();
 	uint32_t can_do_io = core->cs->can_do_io;
@@ -79,7 +151,10 @@ static void change_state(struct core *core, bool *state, bool value)
 		qemu_mutex_lock_iothread();
 	core->cs->can_do_io = 1;
 	core_sync(core);
-	*state = value;
+	core->user = user;
+	core->halted = halted;
+	if (core->function != function)
+		change_function(core, function);
 	core_rearm(core);
 	core->cs->can_do_io = can_do_io;
 	if (!locked)
@@ -88,21 +163,26 @@ static void change_state(struct core *core, bool *state, bool value)
 
 void core_set_user(struct core *core, bool user)
 {
-	if (core->mode_matters && core->user != user)
-		change_state(core, &core->user, user);
+	struct function *function = function_now(core, user);
+
+	if ((core->mode_matters && core->user != user) || core->function != function)
+		change_state(core, user, core->halted, function);
 	core->user = user;
 }
 
 void core_set_halted(struct core *core, bool halted)
 {
-	if (core->halted != halted)
-		change_state(core, &core->halted, halted);
+	struct function *function = function_now(core, core->user && !halted);
+
+	if (core->halted != halted || core->function != function)
+		change_state(core, core->user, halted, function);
 }
 
 static void set_defaults(struct core *core)
 {
 	memset(core->var, 0, sizeof(core->var));
 	core->var[EMU_CYCLES_HZ] = NANOSECONDS_PER_SECOND;
+	core->function = NULL;
 	nr_rates = 0;
 	for (int i = 0; i < ARRAY_SIZE(free_running_events); i++)
 		rate_find(rates, &nr_rates, free_running_events[i], 0)->per_second =
@@ -132,7 +212,7 @@ static uint64_t make_events(struct core *core, uint64_t encoding, uint64_t flags
 
 	for (int n = 0; n < nr_counters; n++) {
 		sees[n] = counter_runs(core, n, !(flags & EMU_KERNEL)) &&
-			  counter_selects(core, n, event);
+			  counter_sees(core, n, event);
 		if (sees[n] && !(flags & EMU_AT_ONCE))
 			done = MIN(done, counter_room(core, n));
 	}
@@ -157,6 +237,30 @@ static bool variable(int target, bool set, uint64_t which, uint64_t value, uint6
 			core->var[which] = value;
 	}
 	return true;
+}
+
+static bool socket_variable(int target, bool set, uint64_t which, uint64_t value, uint64_t *sum)
+{
+	int nr_sockets = socket_of(&cores[nr_cores - 1]) - sockets + 1;
+
+	if (which >= EMU_NR_SOCKET_VARIABLES || target < EMU_ALL || target >= nr_sockets)
+		return false;
+	for (int id = 0; id < nr_sockets; id++) {
+		if (target != EMU_ALL && target != id)
+			continue;
+		*sum += sockets[id].var[which];
+		if (set)
+			sockets[id].var[which] = value;
+	}
+	return true;
+}
+
+static bool set_function_rate(struct core *caller, int target, const uint64_t args[3])
+{
+	uint64_t event = args[0] < EMU_DRAM_RATE(0) ? canonical_event(caller, args[0]) : args[0];
+	uint64_t request[3] = { event, 0, args[2] };
+
+	return function_request(caller->cs, EMU_FUNCTION_RATE, target, request, NULL);
 }
 
 static bool set_rate(uint64_t event, uint64_t per_billion)
@@ -196,10 +300,16 @@ static bool serve(struct core *caller, uint32_t request, int target, const uint6
 	case EMU_RESET:
 		for_each_core(core)
 			set_defaults(core);
+		memset(sockets, 0, sizeof(sockets));
+		recodings.nr = 0;
+		functions_reset();
 		return true;
 	case EMU_POWER_LOSS:
 		/* A socket has no registers to lose. */
 		return true;
+	case EMU_SOCKET_GET:
+	case EMU_SOCKET_SET:
+		return socket_variable(target, request == EMU_SOCKET_SET, args[0], args[1], result);
 	case EMU_CPU_GET:
 	case EMU_CPU_SET:
 		return variable(target, request == EMU_CPU_SET, args[0], args[1], result);
@@ -211,6 +321,17 @@ static bool serve(struct core *caller, uint32_t request, int target, const uint6
 		return core;
 	case EMU_CORE_RATE:
 		return set_rate(canonical_event(caller, args[0]), args[2]);
+	case EMU_FUNCTION_FIND:
+	case EMU_FUNCTION_CYCLES:
+		return function_request(caller->cs, request, target, args, result);
+	case EMU_FUNCTION_RATE:
+		return set_function_rate(caller, target, args);
+	case EMU_FUNCTION_ENTERED:
+		caller->function = function_at(caller->cs, args[0]);
+		return true;
+	case EMU_RECODE:
+		return recode(&recodings, canonical_event(caller, args[0]),
+			      canonical_event(caller, args[1]));
 	case EMU_NMI_BUSY:
 		*result = others_busy(caller);
 		return true;
@@ -229,7 +350,9 @@ bool core_request(struct core *caller, uint32_t request, int target, const uint6
 	for_each_core(core)
 		core_sync(core);
 	done = serve(caller, request, target, args, result);
-	for_each_core(core)
+	for_each_core(core) {
+		share_dram(socket_of(core));
 		core_rearm(core);
+	}
 	return done;
 }

@@ -12,9 +12,7 @@
 #ifndef CORES_H
 #define CORES_H
 
-#include "rate.h"
-#include "hw/core/cpu.h"
-#include "abi.h"
+#include "function.h"
 
 #define MAX_COUNTERS	8
 #define NO_INTERRUPT	UINT64_MAX
@@ -23,6 +21,7 @@ struct core {
 	CPUState *cs;
 	uint64_t var[EMU_NR_CPU_VARIABLES];
 	uint64_t rates[MAX_COUNTERS];		/* what each counts now, in 10^9 cycles */
+	struct function *function;		/* the one that it runs, or NULL */
 	bool halted, user;
 	bool mode_matters;			/* a counter counts in one mode only */
 	int64_t synced;
@@ -33,7 +32,10 @@ struct core {
 struct core *core_of(CPUState *cs);
 void core_sync(struct core *core);
 void core_rearm(struct core *core);
-/* These two are cheap if nothing changes, and take the lock themselves. */
+/*
+ * These two are cheap if nothing changes, and take the lock themselves. Both also
+ * look which function the CPU is in.
+ */
 void core_set_user(struct core *core, bool user);
 void core_set_halted(struct core *core, bool halted);
 /* A request of abi.h. False if it is refused. */

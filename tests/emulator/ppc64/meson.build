@@ -2,6 +2,7 @@
 ppc_ss.add(files(
   'cores.c',
   'counters.c',
+  'function.c',
   'hooks.c',
   'rate.c',
 ))

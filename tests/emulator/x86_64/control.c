@@ -33,6 +33,7 @@ static void rearm_all(void)
 	for_each_socket(socket) {
 		socket->rates[0].per_second = socket->var[EMU_CLOCK_HZ];
 		uncore_rearm(socket);
+		dram_share(socket);
 	}
 	for_each_cpu(cpu)
 		core_rearm(cpu);
@@ -53,7 +54,11 @@ void control_reset(void)
 	for_each_cpu(cpu) {
 		memcpy(cpu->var, cpu_defaults, sizeof(cpu->var));
 		pmi_cancel(cpu);
+		cpu->function = NULL;
 	}
+	pmu.recodings.nr = 0;
+	functions_reset();
+	cache_reset();
 	core_default_rates();
 	rearm_all();
 }
@@ -113,6 +118,21 @@ static bool set_core_rate(uint64_t encoding, uint64_t per_billion)
 	rate->per_second = per_billion;
 	rearm_all();
 	return true;
+}
+
+/* Those about functions, and EMU_RECODE. */
+static bool machine_request(struct pmu_cpu *caller, uint32_t request, int target,
+			    const uint64_t args[3], uint64_t *result)
+{
+	bool done;
+
+	sync_all();
+	if (request == EMU_RECODE)
+		done = recode(&pmu.recodings, args[0], args[1]);
+	else
+		done = function_request(CPU(caller->x86), request, target, args, result);
+	rearm_all();
+	return done;
 }
 
 static bool set_uncore_rate(struct pmu_socket *socket, const uint64_t args[3], uint64_t *total)
@@ -232,6 +252,16 @@ bool control_request(struct pmu_cpu *caller, uint32_t request, int target,
 		return cpu_variable(target, request == EMU_CPU_SET, args[0], args[1], result);
 	case EMU_CORE_RATE:
 		return set_core_rate(args[0], args[2]);
+	case EMU_FUNCTION_FIND:
+	case EMU_FUNCTION_RATE:
+	case EMU_FUNCTION_CYCLES:
+	case EMU_RECODE:
+		return machine_request(caller, request, target, args, result);
+	case EMU_FUNCTION_ENTERED:
+		core_sync(caller);
+		dram_set_function(caller, function_at(CPU(caller->x86), args[0]));
+		core_rearm(caller);
+		return true;
 	case EMU_NMI_BUSY:
 		*result = pmi_others_busy(caller);
 		return true;

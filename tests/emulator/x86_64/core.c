@@ -27,6 +27,14 @@ static uint64_t counter_bit(int n)
 	return BIT_ULL(n < CORE_GENERAL ? n : 32 + n - CORE_GENERAL);
 }
 
+static uint64_t recoded(uint64_t select)
+{
+	for (int i = 0; i < pmu.recodings.nr; i++)
+		if (pmu.recodings.entry[i].selected == (select & SELECT_ENCODING))
+			return (select & ~SELECT_ENCODING) | pmu.recodings.entry[i].counted;
+	return select;
+}
+
 /* Any counter's configuration in the form of a select, or 0 if it is off. */
 static uint64_t configuration(const struct pmu_cpu *cpu, int n)
 {
@@ -39,7 +47,7 @@ static uint64_t configuration(const struct pmu_cpu *cpu, int n)
 	if (!(regs->ctrl & counter_bit(n)))
 		return 0;
 	if (n < CORE_GENERAL)
-		return regs->select[n] & SELECT_ENABLE ? regs->select[n] : 0;
+		return regs->select[n] & SELECT_ENABLE ? recoded(regs->select[n]) : 0;
 	if (n >= CORE_FIRST_PART)
 		return (configuration(cpu, CORE_SLOTS) & (SELECT_USER | SELECT_KERNEL)) |
 		       topdown_event(n - CORE_FIRST_PART);
@@ -127,20 +135,24 @@ static uint64_t made_up_rate(uint64_t encoding)
 /* For each 10^9 cycles. */
 static uint64_t rate_of(const struct pmu_cpu *thread, uint64_t select)
 {
-	uint64_t encoding = select & SELECT_ENCODING;
+	uint64_t encoding = select & SELECT_ENCODING, lines;
+	const struct rate *own;
 
-	if (thread->halted || !counts(select, encoding, thread->user))
+	if (thread->halted || !counts(select, encoding, thread->user) || encoding == EMU_NO_EVENT)
 		return 0;
+	own = function_rate(thread->function, encoding);
+	lines = dram_rate(thread, select);
+	if (own || lines)
+		return own ? own->per_second : lines;
 	for (int i = 0; i < pmu.nr_core_rates; i++)
 		if (pmu.core_rates[i].event == encoding)
 			return pmu.core_rates[i].per_second;
 	return thread->var[EMU_EVERY_EVENT] ? made_up_rate(encoding) : 0;
 }
 
-static uint64_t thread_gain(const struct pmu_cpu *thread, uint64_t select, int64_t from,
-			    int64_t until)
+uint64_t core_gain(const struct pmu_cpu *cpu, uint64_t rate, int64_t from, int64_t until)
 {
-	uint64_t hz = thread->var[EMU_CYCLES_HZ], rate = rate_of(thread, select);
+	uint64_t hz = cpu->var[EMU_CYCLES_HZ];
 
 	if (!rate)
 		return 0;
@@ -155,12 +167,12 @@ static uint64_t gain(void *unit, int n, int64_t until)
 
 	if (!select)
 		return 0;
-	own = thread_gain(cpu, select, cpu->synced, until);
+	own = core_gain(cpu, rate_of(cpu, select), cpu->synced, until);
 	if (!cpu->sibling || !(select & SELECT_ANY_THREAD))
 		return own;
 
 	/* Two threads have their own events, but run in the same cycles. */
-	other = thread_gain(cpu->sibling, select, cpu->synced, until);
+	other = core_gain(cpu->sibling, rate_of(cpu->sibling, select), cpu->synced, until);
 	if (encoding == INTEL_CYCLES || encoding == INTEL_REF_CYCLES)
 		return MAX(own, other);
 	return own + other;
@@ -174,6 +186,10 @@ static void thread_sync(struct pmu_cpu *cpu, int64_t now)
 		return;
 	for_each_counter(n, cpu)
 		pmi |= add(cpu, n, gain(cpu, n, now));
+	if (cpu->function) {
+		cpu->function->cycles += core_gain(cpu, NANOSECONDS_PER_SECOND, cpu->synced, now);
+		dram_run(cpu, now);
+	}
 	cpu->synced = now;
 	if (pmi)
 		pmi_from_core(cpu);

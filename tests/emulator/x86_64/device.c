@@ -121,6 +121,7 @@ static void realize(DeviceState *state, Error **error)
 }
 
 static Property properties[] = {
+	DEFINE_PROP_BOOL("core", struct pmu_device, options.core, true),
 	DEFINE_PROP_BOOL("uncore", struct pmu_device, options.uncore, true),
 	DEFINE_PROP_BOOL("slots", struct pmu_device, options.slots, true),
 	DEFINE_PROP_UINT32("atoms", struct pmu_device, options.atoms, 0),

@@ -106,6 +106,7 @@ void dram_serve(struct pmu_socket *home, bool write, bool remote, uint64_t lines
 	const uint64_t flags = BIT_ULL(EMU_DEPTH_SHIFT) | EMU_APART | EMU_AT_ONCE;
 	static unsigned int turn[2];
 
+	home->var[write ? EMU_DRAM_WRITES : EMU_DRAM_READS] += lines;
 	for (int i = 0; i < MIN(lines, CHANNELS); i++) {
 		uint64_t share = lines / CHANNELS + (i < lines % CHANNELS);
 		int channel = (turn[write] + i) % CHANNELS;
@@ -119,6 +120,59 @@ void dram_serve(struct pmu_socket *home, bool write, bool remote, uint64_t lines
 	turn[write] = (turn[write] + lines) % CHANNELS;
 	if (!pmu.amd)
 		uncore_events(home, requests[write][remote] | flags, 0, lines);
+}
+
+/* Lines in 10^9 cycles, of the function that @cpu runs. */
+static uint64_t served_rate(const struct pmu_cpu *cpu, int access)
+{
+	return rate_scale(cpu->function->dram[access], cpu->socket->served);
+}
+
+/* What those add to a core counter with @select. */
+uint64_t dram_rate(const struct pmu_cpu *cpu, uint64_t select)
+{
+	uint64_t rate = 0;
+
+	for (int access = 0; cpu->function && access < EMU_NR_DRAM_ACCESSES; access++)
+		if (cpu->function->dram[access] && dram_selects(cpu, select, access, false))
+			rate += served_rate(cpu, access);
+	return rate;
+}
+
+/* The socket's side of them, since the CPU's last sync. */
+void dram_run(struct pmu_cpu *cpu, int64_t until)
+{
+	for (int access = 0; access < EMU_NR_DRAM_ACCESSES; access++)
+		if (cpu->function->dram[access])
+			dram_serve(cpu->socket, access == EMU_WRITEBACK, false,
+				   core_gain(cpu, served_rate(cpu, access), cpu->synced, until));
+}
+
+void dram_share(struct pmu_socket *socket)
+{
+	uint64_t demand = 0;
+	struct pmu_cpu *cpu;
+
+	for_each_cpu(cpu)
+		if (cpu->socket == socket && cpu->function)
+			demand += function_demand(cpu->function, cpu->var[EMU_CYCLES_HZ]);
+	socket->served = demand_served(demand, socket->var[EMU_DRAM_CEILING]);
+}
+
+/* Between the CPU's sync and rearm. Under a ceiling, the socket's other CPUs feel it too. */
+void dram_set_function(struct pmu_cpu *cpu, struct function *function)
+{
+	bool shared = cpu->socket->var[EMU_DRAM_CEILING];
+	struct pmu_cpu *other;
+
+	for_each_cpu(other)
+		if (shared && other->function)
+			core_sync(other);
+	cpu->function = function;
+	dram_share(cpu->socket);
+	for_each_cpu(other)
+		if (shared && other->function)
+			core_rearm(other);
 }
 
 bool dram_access(struct pmu_cpu *cpu, uint64_t access, uint64_t socket, uint64_t lines)

@@ -5,10 +5,9 @@
 #include "exec/helper-proto.h"
 #include "sysemu/cpus.h"
 #include "tcg/helper-tcg.h"
+#include "traffic.h"
 
 #define PAUSE_INSTRUCTIONS	500
-
-#define LINE_BYTES		64
 
 struct visit {
 	bool had_lock;
@@ -145,25 +144,34 @@ bool pmu_hook_cpuid(CPUX86State *env)
 	return true;
 }
 
+static struct function *function_now(CPUX86State *env, bool user)
+{
+	return user && functions_exist() ? function_at(env_cpu(env), env->eip) : NULL;
+}
+
 /* Change something that the core counters depend on. */
-static void change_state(struct pmu_cpu *cpu, bool *state, bool value)
+static void change_state(struct pmu_cpu *cpu, bool *state, bool value, struct function *function)
 {
 	struct visit visit = enter(&cpu->x86->env);
 
 	core_sync(cpu);
 	*state = value;
+	if (cpu->function != function)
+		dram_set_function(cpu, function);
 	core_rearm(cpu);
 	if (cpu->pmi_held && !cpu->halted)
 		pmi_arrive(cpu);
 	leave(&cpu->x86->env, visit);
 }
 
+/* Each turn of a CPU starts with this too. */
 void pmu_hook_halt(CPUX86State *env, bool halted)
 {
 	struct pmu_cpu *cpu = cpu_of(env);
+	struct function *function = function_now(env, cpu && cpu->user);
 
-	if (cpu && cpu->halted != halted)
-		change_state(cpu, &cpu->halted, halted);
+	if (cpu && (cpu->halted != halted || cpu->function != function))
+		change_state(cpu, &cpu->halted, halted, function);
 }
 
 /*
@@ -184,28 +192,26 @@ void pmu_hook_pause(CPUX86State *env)
 void pmu_hook_cpl(CPUX86State *env, int cpl)
 {
 	struct pmu_cpu *cpu = cpu_of(env);
+	struct function *function = function_now(env, cpl);
 
-	if (!cpu || cpu->user == !!cpl)
+	if (!cpu)
 		return;
-	if (cpu->mode_matters)
-		change_state(cpu, &cpu->user, cpl);
+	if ((cpu->mode_matters && cpu->user != !!cpl) || cpu->function != function)
+		change_state(cpu, &cpu->user, cpl, function);
 	else
 		cpu->user = cpl;
 }
 
-/*
- * Copy traffic: a user's MOVNTI to the start of a line writes that line to this
- * socket's memory, and a PREFETCHNTA reads one.
- */
-void helper_pmu_stream(CPUX86State *env, target_ulong address, uint32_t write)
+void helper_pmu_stream(CPUX86State *env, target_ulong address, uint32_t kind)
 {
 	struct pmu_cpu *cpu = cpu_of(env);
 	struct visit visit;
 
-	if (!cpu || !cpu->socket->var[EMU_COPY_TRAFFIC] || address % LINE_BYTES)
+	/* Translated code outlives a reset, which forgets the functions. */
+	if (!cpu || !(kind < TRAFFIC_LOAD ? cpu->socket->var[EMU_COPY_TRAFFIC] : functions_exist()))
 		return;
 
 	visit = enter(env);
-	dram_serve(cpu->socket, write, false, 1);
+	cache_access(cpu, address, kind);
 	leave(env, visit);
 }

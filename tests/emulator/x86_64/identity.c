@@ -45,6 +45,7 @@ void identify_machine(X86CPU *x86, const struct pmu_options *options)
 	pmu.amd = IS_AMD_CPU(&x86->env);
 	pmu.model = extract32(version, 16, 4) << 4 | extract32(version, 4, 4);
 	pmu.hybrid = options->atoms;
+	pmu.has_core = options->core;
 	if (pmu.amd) {
 		pmu.version = family == FAMILY_ZEN5 && pmu.model == MODEL_ZEN6 ? 2 : 1;
 		pmu.nr_general = 6;
@@ -127,6 +128,8 @@ static void amd_cpuid(const struct pmu_cpu *cpu, uint32_t leaf, uint32_t regs[4]
 /* Amend EAX, EBX, ECX and EDX of a leaf. */
 void identity_cpuid(const struct pmu_cpu *cpu, uint32_t leaf, uint32_t subleaf, uint32_t regs[4])
 {
+	if (!pmu.has_core)
+		return;
 	if (pmu.amd)
 		amd_cpuid(cpu, leaf, regs);
 	else

@@ -16,8 +16,8 @@
 #include "qemu/osdep.h"
 #include "qemu/timer.h"
 #include "cpu.h"
-#include "abi.h"
-#include "rate.h"
+#include "function.h"
+#include "recode.h"
 
 #define MAX_SOCKETS		8
 #define MAX_CPUS		256
@@ -73,6 +73,7 @@ struct pmu_socket {
 	uint64_t var[EMU_NR_SOCKET_VARIABLES];
 	struct rate rates[MAX_RATES];		/* the first is the clock */
 	int nr_rates;
+	uint64_t served;			/* of its functions' DRAM rates, in billionths */
 	int64_t synced;
 	QEMUTimer *overflow_timer;
 };
@@ -92,6 +93,7 @@ struct pmu_cpu {
 	bool atom;				/* an efficiency core of a hybrid CPU */
 	struct core_regs regs;
 	uint64_t var[EMU_NR_CPU_VARIABLES];
+	struct function *function;		/* the one that it runs, or NULL */
 	bool halted, user;
 	bool mode_matters;			/* a counter counts in one mode only */
 	bool pmi_held;				/* until the CPU stops halting */
@@ -105,16 +107,17 @@ struct pmu_machine {
 	int nr_sockets, nr_slots;
 	struct rate core_rates[MAX_RATES];
 	int nr_core_rates;
+	struct recodings recodings;
 	int model, version;			/* of the CPU, and of its core PMU */
 	int nr_general, nr_umcs, nr_offcore;
 	uint64_t offcore_bits;			/* those that are defined */
 	int width;				/* slots in a cycle, where an event counts them */
-	bool amd, hybrid, has_uncore;
+	bool amd, hybrid, has_core, has_uncore;
 };
 
 /* The device's properties. tests/harness/machines describes them. */
 struct pmu_options {
-	bool uncore, slots;
+	bool core, uncore, slots;
 	uint32_t boot_apic_id, atoms, counters;
 };
 
@@ -146,6 +149,7 @@ void uncore_power_loss(struct pmu_socket *socket);
 /* core.c */
 uint64_t core_events(struct pmu_cpu *cpu, uint64_t encoding, uint64_t flags, uint64_t count);
 void core_dram_events(struct pmu_cpu *cpu, int access, bool remote, uint64_t count);
+uint64_t core_gain(const struct pmu_cpu *cpu, uint64_t rate, int64_t from, int64_t until);
 void core_sync(struct pmu_cpu *cpu);
 void core_rearm(struct pmu_cpu *cpu);
 void core_default_rates(void);
@@ -162,6 +166,14 @@ void core_power_loss(struct pmu_cpu *cpu);
 bool dram_selects(const struct pmu_cpu *cpu, uint64_t select, int access, bool remote);
 void dram_serve(struct pmu_socket *home, bool write, bool remote, uint64_t lines);
 bool dram_access(struct pmu_cpu *cpu, uint64_t access, uint64_t socket, uint64_t lines);
+uint64_t dram_rate(const struct pmu_cpu *cpu, uint64_t select);
+void dram_run(struct pmu_cpu *cpu, int64_t until);
+void dram_share(struct pmu_socket *socket);
+void dram_set_function(struct pmu_cpu *cpu, struct function *function);
+
+/* cache.c */
+void cache_access(struct pmu_cpu *cpu, uint64_t address, int kind);
+void cache_reset(void);
 
 /* topdown.c */
 uint64_t topdown_event(int part);

@@ -145,9 +145,14 @@ static uint64_t due(const struct pmu_socket *socket, const struct rate *rate, in
 void uncore_sync(struct pmu_socket *socket)
 {
 	int64_t now = pmu_now();
+	struct pmu_cpu *cpu;
 
 	if (now <= socket->synced)
 		return;
+	/* Its cores bring the DRAM traffic of their functions. */
+	for_each_cpu(cpu)
+		if (cpu->socket == socket && cpu->function)
+			core_sync(cpu);
 	for (int i = 0; i < socket->nr_rates; i++) {
 		struct rate *rate = &socket->rates[i];
 		uint64_t cycles = due(socket, rate, now);

@@ -59,7 +59,8 @@ topology_options() {
 	while ((apic_ids < dies * cores * threads)); do
 		((apic_ids *= 2))
 	done
-	qemu+=(-device "pmu-model,uncore=${switch[machine[uncore]]},boot-apic-id=$((machine[boot_socket] * apic_ids)),$(
+	qemu+=(-device "pmu-model,core=${switch[${machine[core]:-1}]},uncore=${switch[machine[uncore]]},$(
+		)boot-apic-id=$((machine[boot_socket] * apic_ids)),$(
 		)atoms=${machine[atoms]:-0},counters=${machine[counters]:-0},slots=${switch[${machine[slots]:-1}]}")
 }
 

@@ -10,6 +10,9 @@ static const char *const socket_variables[EMU_NR_SOCKET_VARIABLES + 1] = {
 	[EMU_PMI_DELAY_NS] = "pmi_delay_ns",
 	[EMU_STUCK_STATUS] = "stuck_status",
 	[EMU_COPY_TRAFFIC] = "copy_traffic",
+	[EMU_DRAM_CEILING] = "dram_ceiling",
+	[EMU_DRAM_READS] = "dram_reads",
+	[EMU_DRAM_WRITES] = "dram_writes",
 	[EMU_MSR_READS] = "msr_reads",
 	[EMU_MSR_WRITES] = "msr_writes",
 	[EMU_MSR_FAULTS] = "msr_faults",
@@ -29,6 +32,13 @@ static const char *const cpu_variables[EMU_NR_CPU_VARIABLES + 1] = {
 	[EMU_RDPMCS] = "rdpmcs",
 };
 
+static const char *const accesses[EMU_NR_DRAM_ACCESSES + 1] = {
+	[EMU_LOAD] = "load",
+	[EMU_STORE] = "store",
+	[EMU_PREFETCH] = "prefetch",
+	[EMU_WRITEBACK] = "writeback",
+};
+
 /* The arguments that have not been used yet. */
 static char **args;
 
@@ -38,7 +48,10 @@ static __noreturn void show_help(void)
 	      "       emu rate SOCKET EVENT UMASK PER-SECOND [the same]\n"
 	      "       emu ticks SOCKET COUNT\n"
 	      "       emu core ENCODING COUNT [kernel] [ENCODING COUNT [kernel]]...\n"
-	      "       emu core-rate ENCODING PER-BILLION-CYCLES\n"
+	      "       emu core-rate ENCODING PER-BILLION-CYCLES...\n"
+	      "       emu function FILE NAME [cached] [{ ENCODING | load | ... } PER-BILLION-CYCLES]...\n"
+	      "       emu cycles FILE NAME\n"
+	      "       emu filter ENCODING | recode SELECTED COUNTED\n"
 	      "       emu dram { load | store | prefetch | writeback } SOCKET LINES...\n"
 	      "       emu peek SOCKET MSR | poke SOCKET MSR VALUE\n"
 	      "       emu cpu-peek CPU MSR | cpu-poke CPU MSR VALUE\n"
@@ -62,11 +75,16 @@ static bool word(const char *want)
 	return true;
 }
 
-static u64 number(void)
+static const char *argument(void)
 {
 	if (!*args)
 		show_help();
-	return parse_number(*args++);
+	return *args++;
+}
+
+static u64 number(void)
+{
+	return parse_number(argument());
 }
 
 static void event_options(struct emu_event *event)
@@ -125,13 +143,6 @@ static int variable_among(const char *const *names)
 
 static void dram(void)
 {
-	static const char *const accesses[EMU_NR_DRAM_ACCESSES + 1] = {
-		[EMU_LOAD] = "load",
-		[EMU_STORE] = "store",
-		[EMU_PREFETCH] = "prefetch",
-		[EMU_WRITEBACK] = "writeback",
-	};
-
 	do {
 		int access = variable_among(accesses), socket;
 
@@ -184,9 +195,37 @@ static void ticks(void)
 
 static void core_rate(void)
 {
-	u64 encoding = number();
+	do {
+		u64 encoding = number();
 
-	emu_core_rate(encoding, number());
+		emu_core_rate(encoding, number());
+	} while (*args);
+}
+
+static int named_function(void)
+{
+	const char *path = argument(), *name = argument();
+
+	return emu_function(path, name, word("cached") ? EMU_CACHED : 0);
+}
+
+static void function_rates(void)
+{
+	int function = named_function();
+
+	while (*args) {
+		int access = variable_among(accesses);
+		u64 encoding = access < 0 ? number() : EMU_DRAM_RATE(access);
+
+		emu_function_rate(function, encoding, number());
+	}
+}
+
+static void recode(void)
+{
+	u64 selected = number();
+
+	emu_recode(selected, number());
 }
 
 int main(int argc, char **argv)
@@ -202,6 +241,14 @@ int main(int argc, char **argv)
 		core();
 	else if (word("core-rate"))
 		core_rate();
+	else if (word("function"))
+		function_rates();
+	else if (word("cycles"))
+		printf("%llu\n", emu_function_cycles(named_function()));
+	else if (word("filter"))
+		emu_recode(number(), EMU_NO_EVENT);
+	else if (word("recode"))
+		recode();
 	else if (word("dram"))
 		dram();
 	else if (word("get"))

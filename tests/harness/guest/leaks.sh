@@ -13,7 +13,7 @@ test_nothing_leaked() {
 	sleep 6
 	echo scan >$kmemleak
 	echo scan >$kmemleak
-	check_eq "$(cat $kmemleak)" ''
+	check_empty "$(cat $kmemleak)"
 }
 
 run_tests "$@"

@@ -105,7 +105,7 @@ static void run_case(const char *name, int watchdog, const char *label)
 	char *log;
 
 	make_empty(OUTPUT_FILE);
-	make_empty(SKIP_REASON_FILE);
+	make_empty(REMARK_FILE);
 	make_empty(EXPECTED_LOG_FILE);
 	MUST(klogctl(KLOG_CLEAR, NULL, 0));
 	printf("@@ RUN %s\n", label);
@@ -130,7 +130,9 @@ static void run_case(const char *name, int watchdog, const char *label)
 	if (why)
 		printf("@@ FAIL %s: %s\n", label, why);
 	else if (status)
-		printf("@@ SKIP %s: %s\n", label, file_read(SKIP_REASON_FILE));
+		printf("@@ SKIP %s: %s\n", label, file_read(REMARK_FILE));
+	else if (*file_read(REMARK_FILE))
+		printf("@@ PASS %s: inaccurate: %s\n", label, file_read(REMARK_FILE));
 	else
 		printf("@@ PASS %s\n", label);
 	free(log);

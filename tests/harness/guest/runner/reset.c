@@ -9,6 +9,8 @@
 #define PATIENCE_MS	5000
 #define RATE_LIMIT_MS	5100
 
+#define SMT_CONTROL	"/sys/devices/system/cpu/smt/control"
+
 static const char *const sysctls[] = {
 	"kernel/nmi_watchdog", "kernel/unknown_nmi_panic", "kernel/watchdog_thresh",
 	"kernel/perf_event_paranoid", "kernel/perf_cpu_time_max_percent",
@@ -78,6 +80,8 @@ void machine_restore(void)
 	unload_modules();
 	emu_reset();
 
+	if (file_exists(SMT_CONTROL) && !strcmp(file_read(SMT_CONTROL), "off"))
+		file_write(SMT_CONTROL, "on");
 	for (int cpu = 0; cpu < nr_cpus(); cpu++)
 		if (cpu_is_online(cpu) != !!CPU_ISSET(cpu, &online_cpus))
 			cpu_set_online(cpu, CPU_ISSET(cpu, &online_cpus));
