@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* cc -O2 region.c $(pkg-config --cflags --libs nhm-uncore) && ./a.out [METRICS [FORMAT]] */
+/* cc -O2 -fopenmp region.c $(pkg-config --cflags --libs nhm-uncore) && ./a.out [METRICS [FORMAT]] */
 #include <err.h>
 #include <nhm-uncore.h>
 
@@ -10,7 +10,7 @@ double matrix[N][N];
 
 int main(int argc, char **argv)
 {
-	struct nhm_session *session = nhm_open(NULL, argc > 1 ? argv[1] : "summary", NULL);
+	struct nhm_session *session = nhm_open_process(NULL, argc > 1 ? argv[1] : "summary", NULL);
 	struct nhm_region *rows, *columns;
 
 	if (!session)
@@ -20,11 +20,13 @@ int main(int argc, char **argv)
 	columns = nhm_region_get(session, "by columns");
 
 	nhm_begin(rows);
+#pragma omp parallel for
 	for (int i = 0; i < N * N; i++)
 		matrix[i / N][i % N] = i;
 	nhm_end(rows);
 
 	nhm_begin(columns);
+#pragma omp parallel for
 	for (int i = 0; i < N * N; i++)
 		matrix[i % N][i / N] = i;
 	nhm_end(columns);

@@ -44,31 +44,39 @@ _nhm_uncore()
 		return
 	fi
 	for ((i = 2; i < cword; i++)); do
-		if [[ ${words[i]} == -- && ${words[1]} =~ ^(mem|topdown|cpi|stat)$ ]]; then
+		if [[ ${words[i]} == -- && ${words[1]} =~ ^(mem|topdown|cpi|stat|profile|why)$ ]]; then
 			_command_offset $((i + 1))
 			return
 		fi
 	done
 
 	case ${words[1]}:$prev in
-	stat:-e | stat:--event) _nhm_uncore_list "$("$1" list --names 2>/dev/null)" ;;
-	stat:-M | stat:--metrics) _nhm_uncore_list "$(_nhm_uncore_metrics_and_groups "$1")" ;;
+	*:-e | *:--event) _nhm_uncore_list "$("$1" list --names 2>/dev/null)" ;;
+	*:-M | *:--metrics) _nhm_uncore_list "$(_nhm_uncore_metrics_and_groups "$1")" ;;
 	define:-f | *:--file | *:--metric-file | *:--from | *:-o | *:--output) _filedir ;;
-	top:-f | top:--format) _nhm_uncore_offer -W 'table csv json' ;;
-	top:-s | top:--sort) _nhm_uncore_offer -W 'pid name dram share remote ipc cpu topdown' ;;
+	top:-f | top:--format | why:-f | why:--format) _nhm_uncore_offer -W 'table csv json' ;;
+	compare:-f | compare:--format) _nhm_uncore_offer -W 'table json markdown' ;;
+	profile:-f | profile:--format) _nhm_uncore_offer -W 'table csv json folded pprof html' ;;
+	*:--by) _nhm_uncore_offer -W 'function line object' ;;
+	compare:--run | compare:--prepare) _nhm_uncore_offer -c ;;
+	top:-s | top:--sort)
+		_nhm_uncore_offer -W "$("$1" top --help | sed -nE '/^Columns:/,/^$/s/^  (\w+) .*/\1/p')"
+		;;
 	*:-f | *:--format) _nhm_uncore_offer -W 'table csv json prometheus' ;;
 	*:-p | *:--pid) _nhm_uncore_list "$(cd /proc && echo [0-9]*)" ;;
-	*:--level) _nhm_uncore_offer -W '1 2' ;;
+	*:--level) _nhm_uncore_offer -W '1 2 3' ;;
 	define:--pmu-dir) _filedir -d ;;
-	*:-[tGCInDrusd] | *:--tid | *:--cgroup | *:--cpu | *:--interval | *:--count | *:--delay) ;;
-	*:--fail-above | *:--fail-below) ;;
+	*:-[tGCInDrusdFc] | *:--tid | *:--cgroup | *:--cpu | *:--interval | *:--count | *:--delay) ;;
+	*:--fail-above | *:--fail-below | *:--warmup | *:--seed | *:--depth | *:--peak) ;;
 	*:--repeat | *:--unit | *:--scale | *:--description) ;;
+	*:--frequency | *:--period | *:--rows | *:--window) ;;
 	*)
 		case ${words[1]}:$cur in
 		*:-*) _nhm_uncore_offer -W "--help $("$1" "${words[1]}" --help 2>/dev/null |
-			grep '^ ' | grep -o -e '--[a-z-]*')" ;;
+			sed -nE 's/^  (-., |    )(--[a-z-]+).*/\2/p')" ;;
 		list:*) _nhm_uncore_offer -W "$("$1" list --names 2>/dev/null | cut -d/ -f2)" ;;
-		status:*) _nhm_uncore_offer -W 'stat mem topdown cpi sampling' ;;
+		status:*) _nhm_uncore_offer -W 'stat mem topdown cpi sampling top profile why' ;;
+		selftest:*) _nhm_uncore_offer -W 'additions branches chase divisions stream agreement uncore' ;;
 		report:* | compare:*) _filedir ;;
 		undefine:*) _nhm_uncore_metrics ;;
 		esac

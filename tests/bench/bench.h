@@ -31,6 +31,13 @@ u64 msr_accesses(void);
 /* Instructions on all CPUs until the shell line prints its first byte, or ends. */
 double until_output(const char *line);
 
+/* Instructions on all CPUs for each switch between two tasks of CPU 0, in these cgroups. */
+double yield_cost(const char *cgroup, const char *other);
+
+/* Runs the shell line on CPU 1, in the background. stop_process() ends it. */
+pid_t start_process(const char *line);
+void stop_process(pid_t pid);
+
 /* Adds the @nth of eight general events of socket 0, in @fds' group if @grouped. */
 void add_uncore_event(struct fds *fds, const char *pmu, int nth, bool grouped);
 struct perf_event_attr uncore_attr(const char *pmu, int nth);
@@ -47,11 +54,13 @@ void row(const char *what, double ours, double other, const char *goal, bool met
 void bench_counting(void);
 void bench_sampling(void);
 void bench_metrics(void);
+void bench_smt(void);
 void bench_sapphire_rapids(void);
 void bench_regions(void);
 void bench_idle(void);
 void bench_memory(void);
 void bench_command(void);
 void bench_top(void);
+void bench_exporter(void);
 
 #endif

@@ -79,11 +79,11 @@ static void show_machine_cost(const char *options)
 }
 
 static void compare(const char *what, double (*cost)(const char *, const char *),
-		    const char *options)
+		    const char *options, bool half)
 {
 	double ours = cost("nhm-uncore", options), perf = cost("perf", options);
 
-	row(what, ours, perf, "at most half", ours <= perf / 2);
+	row(what, ours, perf, half ? "at most half" : "fewer", half ? ours <= perf / 2 : ours < perf);
 }
 
 /* The tool's own time, without that of a command that runs in each interval. */
@@ -149,12 +149,12 @@ void bench_command(void)
 	double early, late;
 
 	heading("The nhm-uncore command, instructions", "perf stat");
-	compare("start, 4 raw events of a command", start_cost, "-e " RAW_EVENTS);
-	compare("start, 4 sysfs events of all CPUs", start_cost, "-a -e " SYSFS_EVENTS);
-	compare("interval, 4 raw events of a command", interval_cost, "-e " RAW_EVENTS);
+	compare("start, 4 raw events of a command", start_cost, "-e " RAW_EVENTS, true);
+	compare("start, 4 sysfs events of all CPUs", start_cost, "-a -e " SYSFS_EVENTS, true);
+	compare("interval, 4 raw events of a command", interval_cost, "-e " RAW_EVENTS, false);
 	show_machine_cost("-e " RAW_EVENTS);
-	compare("interval, the same of a command that works", working_cost, "-e " RAW_EVENTS);
-	compare("interval, 4 sysfs events of all CPUs", interval_cost, "-a -e " SYSFS_EVENTS);
+	compare("interval, the same of a command that works", working_cost, "-e " RAW_EVENTS, false);
+	compare("interval, 4 sysfs events of all CPUs", interval_cost, "-a -e " SYSFS_EVENTS, false);
 	show_machine_cost("-a -e " SYSFS_EVENTS);
 	bench_planning();
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * make bench: the module's overhead beside intel_uncore's, and against its goals.
+ * VARS=PART=NAME,... runs only those parts.
  *
  * PAPI is linked in, as the guest's suite has another version than the host's.
  * libs: -lnhm-uncore -l:libpapi.a -lpfm
@@ -38,6 +39,17 @@ void row(const char *what, double ours, double other, const char *goal, bool met
 
 static void bench_nehalem(void)
 {
+	static const struct {
+		const char *name;
+		void (*run)(void);
+	} parts[] = {
+		{ "counting", bench_counting }, { "sampling", bench_sampling },
+		{ "metrics", bench_metrics }, { "regions", bench_regions }, { "idle", bench_idle },
+		{ "memory", bench_memory }, { "command", bench_command }, { "top", bench_top },
+		{ "exporter", bench_exporter },
+	};
+	const char *only = getenv("PART");
+
 	module_load("intel_uncore");
 	module_load(OURS);
 	/* Reading from another CPU would add the same cross-call to both drivers. */
@@ -45,28 +57,25 @@ static void bench_nehalem(void)
 	CHECK_EQ(pmu_cpu(THEIRS, 0), 0);
 	cpu_pin(0);
 
-	bench_counting();
-	bench_sampling();
-	bench_metrics();
-	bench_regions();
-	bench_idle();
-	bench_memory();
-	bench_command();
-	bench_top();
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
+		if (!only || strstr(only, parts[i].name))
+			parts[i].run();
 }
 
 int main(void)
 {
-	bool nehalem = !strcmp(getenv("MACHINE"), "bench");
+	bool sapphire_rapids = machine_is("bench-sapphirerapids");
 	struct utsname system;
 
 	MUST(uname(&system));
 	printf("Linux %s on an EMULATED %s: counts of operations, not times on silicon.\n",
-	       system.release, nehalem ? "Nehalem" : "Sapphire Rapids");
-	if (nehalem)
-		bench_nehalem();
-	else
+	       system.release, sapphire_rapids ? "Sapphire Rapids" : "Nehalem");
+	if (sapphire_rapids)
 		bench_sapphire_rapids();
+	else if (machine_is("bench-smt"))
+		bench_smt();
+	else
+		bench_nehalem();
 	printf("\n%d of %d goals met.\n", goals_met, goals);
 	return 0;
 }

@@ -101,7 +101,7 @@ static double short_slice_share(const struct core *core)
 	return share;
 }
 
-static void bench_context_switch(const struct core *core)
+static void bench_context_switch(const struct core *core, bool smt)
 {
 	static const char *const metrics[] = {
 		"td_slots", "td_retiring", "td_bad_spec", "td_fe_bound", "td_be_bound"
@@ -136,14 +136,17 @@ static void bench_context_switch(const struct core *core)
 	MUST(waitpid(partner, NULL, 0));
 	MUST(sched_setscheduler(0, SCHED_OTHER, &(struct sched_param){}));
 
-	heading("Switch out and in, five TopDown metrics", "operands");
+	heading(smt ? "Switch out and in, the five with SMT" :
+		      "Switch out and in, five TopDown metrics", "operands");
 	row("counters reprogrammed", ours.select_writes, group.select_writes, "none",
 	    !ours.select_writes);
 	row("instructions", ours.instructions, group.instructions, "fewer",
 	    ours.instructions < group.instructions);
 	row("instructions with no event open", plain.instructions, NONE, NULL, true);
-	added = (ours.instructions - plain.instructions) / (group.instructions - plain.instructions);
-	row("added, over what the operands add", added, NONE, "at most 0.6", added <= 0.6);
+	added = (ours.instructions - plain.instructions) /
+		(group.instructions - plain.instructions);
+	row("added, over what the operands add", added, NONE, smt ? NULL : "at most 0.6",
+	    added <= 0.6);
 	row("a 16% share, in very short slices", share, NONE, "15.5 to 16.5",
 	    share >= 15.5 && share <= 16.5);
 }
@@ -196,12 +199,19 @@ void bench_metrics(void)
 	bench_read("derived", core, false);
 	bench_read("derived_socket", uncore, true);
 
-	bench_context_switch(&nehalem);
+	bench_context_switch(&nehalem, false);
 
 	few = worst_open_cost(0, 25, core);
 	many = worst_open_cost(25, 250, core);
 	heading("Open a metric among 250", "among 25");
 	row("instructions", many, few, "within 5%", many <= 1.05 * few);
+}
+
+void bench_smt(void)
+{
+	module_load(OURS);
+	cpu_pin(0);
+	bench_context_switch(&nehalem, true);
 }
 
 /* Its TopDown metrics are not built in. */
@@ -215,5 +225,5 @@ void bench_sapphire_rapids(void)
 		core[i] = event_attr_raw(PERF_TYPE_RAW, sapphire_rapids.events[i]);
 	heading("Read a named five-term metric", "five reads");
 	bench_read("derived", core, false);
-	bench_context_switch(&sapphire_rapids);
+	bench_context_switch(&sapphire_rapids, false);
 }

@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What nhm-uncore top costs: a refresh, beside procps' top, and what it adds to a context switch. */
 #include <signal.h>
-#include <sys/wait.h>
 
 #include "bench.h"
 
 #define IDLE_PROCESSES	5000
 #define STACK_BYTES	4096
-#define YIELDS		20000
 
 static int sleep_on(void *unused)
 {
@@ -25,40 +23,23 @@ static void start_sleepers(pid_t *pids)
 	sleep_ms(100);
 }
 
-static void stop(pid_t pid)
-{
-	MUST(kill(pid, SIGTERM));
-	MUST(waitpid(pid, NULL, 0));
-}
-
 /* @line takes the number of refreshes. Neither program prints idle processes. */
 static double refresh_cost(const char *line)
 {
 	return (until_output(text(line, 3)) - until_output(text(line, 1))) / 2;
 }
 
-/* Each of the two threads yields that often. */
-static double switch_cost(void)
-{
-	return (until_output(text("switches %d", YIELDS)) - until_output("switches 0")) / (2 * YIELDS);
-}
-
 static void bench_switch(void)
 {
-	double plain = switch_cost(), watched;
-	pid_t top = MUST(fork());
+	double plain = yield_cost(".", "."), added;
+	pid_t top = start_process("nhm-uncore top -o /dev/null 2>top.err");
 
-	if (!top) {
-		cpu_pin(1);
-		execlp("sh", "sh", "-c", "exec nhm-uncore top -o /dev/null 2>top.err", NULL);
-		_exit(1);
-	}
 	sleep_ms(1100);
-	watched = switch_cost();
-	stop(top);
+	added = yield_cost(".", ".") - plain;
+	stop_process(top);
 	CHECK(!strstr(file_read("top.err"), "lost"));
 	heading("What top adds to a context switch", "without top");
-	row("instructions, with reading the records", watched - plain, plain, NULL, true);
+	row("instructions, with reading the records", added, plain, "at most 3,500", added <= 3500);
 }
 
 void bench_top(void)
@@ -71,7 +52,7 @@ void bench_top(void)
 	many = refresh_cost(line);
 	procps = refresh_cost("/usr/bin/top -b -i -d 1 -n %d >/dev/null");
 	for (int i = 0; i < IDLE_PROCESSES; i++)
-		stop(sleepers[i]);
+		stop_process(sleepers[i]);
 
 	heading("A refresh of nhm-uncore top, instructions", "procps' top");
 	row("with 5,000 idle processes", many, procps, "no more", many <= procps);

@@ -50,6 +50,16 @@ test_topdown_gives_the_whole_and_each_type() {
 	says '^Largest part of cpu_atom: back-end bound'
 }
 
+# B moves on to a small core, and does more work there.
+test_compare_adds_up_the_types() {
+	emu set cycles_hz 0
+	exits 0 as_tester nhm-uncore compare -r 2 --warmup 0 --run "sh -c '$(burst 0)'" \
+		--run "sh -c '$BOTH'"
+	shows 'td_retiring 2400 3900 slots +62.50% 0.00% beyond the spread'
+	says '83.3% more issue slots. The part that grew most is back-end bound'
+	never_says 'n/a'
+}
+
 test_an_interval_on_one_type_alone() {
 	emu set cycles_hz 0
 	exits 0 taskset -c 0 nhm-uncore stat -f csv -M td_retiring -I 1000 -- \
@@ -71,8 +81,6 @@ test_cpus_of_one_type() {
 }
 
 test_level_2_takes_turns_on_each_type() {
-	local percent=10
-
 	per_thousand_cycles "${EVENTS[@]}" "${SMALL_EVENTS[@]}"
 	exits 0 as_tester nhm-uncore topdown --level 2 -f csv -- \
 		sh -c 'taskset -c 0 spin 100; taskset -c 2 spin 300'
@@ -84,9 +92,8 @@ test_level_2_takes_turns_on_each_type() {
 
 	exits 0 nhm-uncore stat -f csv -M cpu_atom/td_slots/,topdown_level2 -- \
 		taskset -c 0 sh -c 'spin 600; taskset -c 2 spin 300'
-	# Scaled up, it would be three times this. The debug kernel adds much to a program's start.
-	[[ $KERNEL != debug ]] || percent=25
-	near "$(column value cpu_atom/td_slots/)" 1500000000 "$percent"
+	# Scaled up, it would be three times this.
+	near "$(column value cpu_atom/td_slots/)" 1500000000 10
 }
 
 test_generic_events_add_up() {
@@ -111,6 +118,17 @@ test_a_users_metric_with_a_formula_for_each_type() {
 	printf '[half]\npmu = cpu_core\nexpr = r2c2\n' >half.ini
 	exits 1 nhm-uncore stat --metric-file half.ini -M half -- true
 	says 'no formula for cpu_atom/half/'
+}
+
+test_a_ratio_with_a_formula_for_each_type() {
+	printf '[part]\npmu = %s\nexpr = %s\n' cpu_core 'r2c2 / r3c' cpu_atom 'rc2 / r3c' >both.ini
+	emu set cycles_hz 0
+	exits 0 nhm-uncore stat -f csv --metric-file both.ini -M part -- sh -c "$BOTH"
+	check_eq "$(record cpu_core/part/), $(record cpu_atom/part/)" '2.4 exact, 1.5 exact'
+	head -n 3 both.ini >one.ini
+	exits 0 nhm-uncore stat -f csv --metric-file one.ini -M part -- sh -c "$BOTH"
+	says 'cpu_atom/part/ is left out'
+	never_says ',part,'
 }
 
 test_a_tasks_reads_from_dram_add_up() {

@@ -7,7 +7,7 @@
 # shellcheck source=tests/cpus/lib.sh
 . /tests/cpus/lib.sh
 
-# check_bytes SOCKET READ WRITTEN: what $WORK causes, to perf and to the command.
+# check_bytes SOCKET READ WRITTEN [QUALITY]: what $WORK causes, to perf and to the command.
 check_bytes() {
 	local events=derived_socket/mem_read_bytes/,derived_socket/mem_write_bytes/
 
@@ -17,7 +17,8 @@ check_bytes() {
 	check_eq "$(perf_count derived_socket/mem_write_bytes/ "$1")" "$3"
 	check_eq "$(perf_count derived_socket/mem_bytes/ "$1")" $(($2 + $3))
 	exits 0 nhm-uncore mem -f csv -- sh -c "$WORK"
-	check_eq "$(record mem_read_bytes "$1"), $(record mem_write_bytes "$1")" "$2 exact, $3 exact"
+	check_eq "$(record mem_read_bytes "$1"), $(record mem_write_bytes "$1")" \
+		"$2 ${4:-exact}, $3 ${4:-exact}"
 }
 
 # The same for a controller that does not tell reads from writes.
@@ -44,7 +45,7 @@ on_skylake() {
 	add uncore_imc 0 1 1000
 	add uncore_imc 0 2 10
 	check_bytes 0 64000 640
-	check_eq "$(busy_columns 0)" ''
+	check_empty "$(busy_columns 0)"
 }
 
 # CPUs 4 and 6 are in the two dies of socket 1.
@@ -139,8 +140,9 @@ on_neoverse() {
 	add nvidia_scf_pmu_0 0 0x1a5 5
 	add nvidia_scf_pmu_1 2 0x1a5 1000
 	add nvidia_scf_pmu_1 2 0x1db 77
-	check_bytes 1 32000 77
-	check_bytes 0 160 0
+	# That PMU sees the CPUs' traffic alone.
+	check_bytes 1 32000 77 estimate
+	check_bytes 0 160 0 estimate
 
 	rmmod fake_memory
 	use_driver hns

@@ -78,7 +78,38 @@ test_a_pmu_that_comes_later() {
 	nhm-uncore define --shipped
 	check_fails test -e "$PMU_DIR/derived_socket/events/mem_read_bytes"
 	exits 1 nhm-uncore mem -- true
-	says 'is the driver of the memory controller loaded'
+	says 'takes the driver intel_uncore'
+}
+
+test_a_pmu_that_comes_while_define_waits_for_its_lock() {
+	local lock
+
+	start count=1
+	exec {lock}>/run/nhm-uncore/.lock
+	flock $lock
+	nhm-uncore define --shipped {lock}>&- &
+	sleep 1
+	echo 6 >/sys/module/fake_memory/parameters/count
+	exec {lock}>&-
+	wait $!
+	measure_with_perf
+	check_eq "$(perf_count $READS 0)" 704
+}
+
+test_nothing_is_defined_without_the_lock() {
+	trap 'rmdir /run/nhm-uncore/.lock' EXIT
+	rm -f /run/nhm-uncore/.lock
+	mkdir -p /run/nhm-uncore/.lock
+	exits 1 nhm-uncore define m cs
+	says 'cannot lock /run/nhm-uncore/.lock: Is a directory'
+	check_fails test -e "$PMU_DIR/derived/events/m"
+}
+
+test_a_name_that_is_built_in_on_another_cpu() {
+	echo 'cpi_cycles 1 events 1:1:0x2' >"$PMU_DIR/derived/define"
+	exits 0 nhm-uncore define --dry-run --replace cpi_cycles cs
+	exits 0 nhm-uncore list cpi_cycles
+	never_says 'CPI stack'
 }
 
 test_the_users_name_wins() {

@@ -16,24 +16,49 @@ multiplexes() {
 	says '^bad speculation +~[0-9.]+% +counted [0-9]+%'
 }
 
+# filters ENCODING PART...: the hypervisor lets that event count 0, and those parts are missing.
+filters() {
+	local part
+
+	per_thousand_cycles "${EVENTS[@]}" "$1:0"
+	exits 0 nhm-uncore topdown -f csv -- spin 100
+	for part in "${LEVEL_1[@]}"; do
+		if [[ " ${*:2} " == *" ${part%:*} "* ]]; then
+			says ",td_${part%:*}_share,,%,missing,.*hypervisor filters"
+		else
+			has_shares 0.6 'partial|exact' '' "$part"
+		fi
+	done
+}
+
 on_cloud() {
 	multiplexes
+	filters 0x2c2 retiring bad_spec
+	filters 0x2a4 be_bound bad_spec
+	exits 0 nhm-uncore topdown -- spin 100
+	says 'hypervisor filters'
+	never_says Largest
+	nhm-uncore load
+	exits 0 nhm-uncore stat -f csv -e td_be_bound -- spin 100
+	check_eq "$(column quality td_be_bound)" missing
+	said=$(nhm-uncore status) || true
+	says "^Warning: There are too few counters for all of TopDown's"
 }
 
 on_zen6() {
 	multiplexes
 	nhm-uncore load
-	exits 1 nhm-uncore status
+	exits 0 nhm-uncore status
 	says '^Warning: The NMI watchdog holds a counter'
 }
 
-# A guest's sysfs lists only the events that it may count.
+# A guest's sysfs lists only the events that it may count, and under KVM none for stalled slots.
 on_neoverse() {
 	local events=$PMU_DIR/armv8_pmuv3/events
 
 	use_core neoverse
 	cp -r "$events" fewer
-	rm fewer/op_spec
+	rm fewer/{op_spec,stall_slot*}
 	trap 'umount "$PMU_DIR/armv8_pmuv3/events"' EXIT
 	mount --bind fewer "$events"
 	emu set cycles_hz 0

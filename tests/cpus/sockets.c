@@ -198,3 +198,60 @@ TEST(operands_on_different_cpus_add_up)
 	happen("ali_drw_21000", 0, 2, 5);
 	CHECK_EQ(event_read(fd), 371);
 }
+
+/* On Yitian 710 any open resets all of a controller's counters, and any stop stops them all. */
+static int define_on_yitian(void)
+{
+	int type;
+
+	module_load("fake_memory driver=drw");
+	type = pmu_type("ali_drw_20000");
+	define_socket("reads 1 x @0 1:%d:2", type);
+	define_socket("writes 1 x @0 1:%d:1", type);
+	return type;
+}
+
+TEST(yitian_another_readers_count_is_left_alone)
+{
+	int type = define_on_yitian(), theirs = event_open("ali_drw_20000/hif_rd/", 0);
+
+	happen("ali_drw_20000", 0, 2, 1000);
+	define_socket("more 1 x 1:%d:3", type);
+	CHECK_EQ(try_socket("reads", 0), -EBUSY);
+	happen("ali_drw_20000", 0, 2, 1);
+	CHECK_WHOLE(theirs, 1001);
+}
+
+TEST(yitian_a_second_reader_shares_the_counters)
+{
+	int first, second;
+
+	define_on_yitian();
+	first = open_socket("reads", 0);
+	happen("ali_drw_20000", 0, 2, 1000);
+	second = open_socket("reads", 0);
+	happen("ali_drw_20000", 0, 2, 30);
+	CHECK_WHOLE(second, 30);
+	close(second);
+	happen("ali_drw_20000", 0, 2, 4);
+	CHECK_WHOLE(first, 1034);
+}
+
+TEST(yitian_another_operand_costs_a_step_and_no_more)
+{
+	int reads, writes;
+
+	define_on_yitian();
+	reads = open_socket("reads", 0);
+	/* With an unstable TSC, perf's clock can be a tick behind the one that times the sleep. */
+	sleep_ms(110);
+	writes = open_socket("writes", 0);
+	CHECK_MISSING(reads, 0, 100, 300);
+	happen("ali_drw_20000", 0, 2, 30);
+	CHECK_EQ(event_read(reads), 30);
+
+	close(writes);
+	event_read(reads);
+	happen("ali_drw_20000", 0, 2, 4);
+	CHECK_EQ(event_read(reads), 34);
+}

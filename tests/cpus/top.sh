@@ -15,7 +15,7 @@ test_the_other_columns_work() {
 	taskset -c 1 spin 600 &
 	exits 0 nhm-uncore top -n 1 -I 300 -f table
 	says 'no DRAM column: this machine cannot count task_dram_bytes'
-	says '^Socket 1 +0\.0 MB/s read'
+	says '^Socket 1 +~0\.0 MB/s read'
 	says "^ *$! +spin +~?1\.00 +[0-9]+% +~?36% retiring"
 }
 

@@ -146,8 +146,7 @@ test_loading_is_brief_and_leaves_no_counter() {
 	echo "defining added $added us to the command's start"
 	# That kernel waits for RCU as each trial of an event is closed.
 	! on_preempt_rt || limit=2000000
-	[[ $KERNEL != debug ]] || limit=2000000
-	check_range "$added" 0 $limit
+	check_about "$added" 0 $limit
 	[[ -e $PMU_DIR/derived/events/td_be_bound ]]
 	! is_intel || check_eq "$(emu get select_writes)" "$writes"
 }

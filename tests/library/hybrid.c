@@ -6,6 +6,9 @@
  * modules: none
  * libs: -lnhm-uncore
  */
+#include <sched.h>
+#include <sys/mman.h>
+
 #include "values.h"
 
 static struct nhm_region *open_region(const char *events, const char *metrics)
@@ -61,4 +64,32 @@ TEST(shares_of_slots)
 	emu_core(0x2c2, 10200, EMU_USER);
 	nhm_end(region);
 	CHECK_EQ(value_of(region, "td_retiring", -1)->value, 10200);
+}
+
+/* Some of these are on counters that only the performance cores have. */
+TEST(a_move_just_before_rdpmc_is_survived)
+{
+	bool *done = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	struct nhm_region *region;
+	pid_t reader = getpid();
+
+	cpu_pin(0);
+	region = nhm_region_get(must_open("branches,branch-misses,cache-misses", "topdown"), "work");
+	if (!fork()) {
+		cpu_pin(3);
+		for (int move = 0; move < 1200; move++) {
+			cpu_set_t set = {};
+
+			usleep(move % 2 ? 200 + move % 37 : 20);
+			CPU_SET(move % 2 ? 2 : 0, &set);
+			if (sched_setaffinity(reader, sizeof(set), &set))
+				break;
+		}
+		__atomic_store_n(done, true, __ATOMIC_RELAXED);
+		_exit(0);
+	}
+	while (!__atomic_load_n(done, __ATOMIC_RELAXED)) {
+		CHECK_EQ(nhm_begin(region), 0);
+		CHECK_EQ(nhm_end(region), 0);
+	}
 }

@@ -141,6 +141,44 @@ TEST(a_socket_that_goes_offline_is_not_exact)
 	nhm_end(region);
 	CHECK_EQ(exact(region, "mem_read_bytes", 0), 0);
 	CHECK(value_of(region, "mem_read_bytes", 1)->quality < NHM_ESTIMATE);
+	CHECK_CONTAINS(value_of(region, "mem_read_bytes", 1)->reason, "offline");
+
+	cpu_set_online(socket_cpu(1, 0), true);
+	region = nhm_region_get(session, "later");
+	nhm_begin(region);
+	emu_uncore(1, 0x2c, 0x01, 10);
+	nhm_end(region);
+	CHECK_EQ(exact(region, "mem_read_bytes", 1), 10 * 64);
+}
+
+TEST(a_pass_that_suspends_the_machine_has_no_value)
+{
+	cpu_pin(0);
+	open_session("r10e", NULL);
+	nhm_begin(region);
+	suspend_to_ram();
+	nhm_end(region);
+	CHECK_EQ(value_of(region, "r10e", -1)->quality, NHM_MISSING);
+	CHECK_CONTAINS(value_of(region, "r10e", -1)->reason, "suspended");
+
+	sleep_ms(10);
+	region = nhm_region_get(session, "later");
+	nhm_begin(region);
+	emu_core(UOPS, 400, EMU_USER);
+	nhm_end(region);
+	CHECK_EQ(exact(region, "r10e", -1), 400);
+}
+
+TEST(on_request_the_instruction_is_never_used)
+{
+	setenv("NHM_UNCORE_RDPMC", "0", true);
+	open_session("r10e", NULL);
+	file_write("/sys/bus/event_source/devices/cpu/rdpmc", "0");
+	nhm_begin(region);
+	emu_core(UOPS, 400, EMU_USER);
+	nhm_end(region);
+	file_write("/sys/bus/event_source/devices/cpu/rdpmc", "1");
+	CHECK_EQ(exact(region, "r10e", -1), 400);
 }
 
 /* Six events for four counters. Most passes are over before any of them has to give way. */

@@ -6,6 +6,7 @@
 . /tests/lib/test.sh
 
 PORT=9739
+ROOT=/sys/fs/cgroup
 # shellcheck disable=SC2034
 READ_BYTES='nhm_uncore_event_total{event="mem_read_bytes",socket="1",unit="Bytes"}'
 # shellcheck disable=SC2034
@@ -55,7 +56,47 @@ await() {
 	fail "never '$*'; the last page was:$page"
 }
 
+# value_of SERIES: on $page.
+value_of() {
+	local rest=${page#*$'\n'"$1 "}
+
+	echo "${rest%%$'\n'*}"
+}
+
 # status_field PID FIELD
 status_field() {
 	awk -v field="$2:" '$1 == field { print $2 }' "/proc/$1/status"
 }
+
+# start OPTION...: both processes, by hand. Sets $collector and $listener.
+# shellcheck disable=SC2034
+start() {
+	use_loopback
+	nhm-uncore-exporter collect "$@" &
+	collector=$!
+	nhm-uncore-exporter serve &
+	listener=$!
+	await "$SOCKETS_UP" 1
+}
+
+check_fully_counted() {
+	check_empty "$(grep '^nhm_uncore_counted_ratio.* 0' <<<"$page" || true)"
+}
+
+# make_cgroups PATH...
+make_cgroups() {
+	echo +pids >$ROOT/cgroup.subtree_control
+	mkdir -p "${@/#/$ROOT/}"
+}
+
+# uops CGROUP: the series of the event that run_in makes.
+uops() {
+	echo "nhm_uncore_event_total{event=\"r2c2\",target=\"cgroup:$1\"}"
+}
+
+# run_in CGROUP UOPS [CPU]
+run_in() (
+	taskset -pc "${3:-3}" $BASHPID >/dev/null
+	echo $BASHPID >"$ROOT/$1/cgroup.procs"
+	exec emu core 0x2c2 "$2"
+)

@@ -19,12 +19,10 @@ per_second() {
 
 # about NAME=VALUE...: on socket 1.
 about() {
-	local pair percent=1
+	local pair
 
-	# That kernel spends a hundredth of each turn in changing the groups.
-	[[ $KERNEL != debug ]] || percent=3
 	for pair; do
-		near "$(column value "${pair%=*}" 1)" "${pair#*=}" $percent
+		near "$(column value "${pair%=*}" 1)" "${pair#*=}" 1
 	done
 }
 
@@ -53,6 +51,7 @@ x86_test_occupancies_never_take_turns() {
 	check_eq "$(column quality qmc_occupancy_ch0 1) $(column quality mem_read_latency 1)" \
 		'exact partial'
 	about mem_read_latency=65
+	check_eq "$(column kind mem_read_latency 1) $(column kind qpi_io_read_bandwidth 1)" 'ratio rate'
 	says '^From counts of different stretches of time: mem_read_latency'
 
 	# Six counters are pinned, which leaves room for one of the two.
@@ -62,7 +61,7 @@ x86_test_occupancies_never_take_turns() {
 	exits 0 nhm-uncore stat -f csv -M mem_read_latency,home_local_read_latency -- sleep 1
 	check_eq "$(record mem_read_latency 1)" ' missing'
 	about home_local_read_latency=75
-	says '^An occupancy has no value'
+	says '^mem_read_latency: an occupancy has no value'
 }
 
 x86_test_dram_pages_l3_and_qpi() {
@@ -88,7 +87,7 @@ x86_test_summary_of_a_process_leaves_the_sockets_out() {
 	near "$(column value branch_miss_ratio)" 5
 	near "$(column value llc_mpki)" 2
 	near "$(column value cpus_utilized)" 1 5
-	says 'mem_read_bandwidth is left out: it counts a whole socket'
+	says 'mem_read_bandwidth.* left out: it counts a whole socket'
 }
 
 # metrics NAME=EXPR...: writes m.ini, with all of them in the group mine.

@@ -99,7 +99,7 @@ x86_test_list() {
 x86_test_list_describes_everything() {
 	local files=("$PMU_DIR"/{derived*,nhm_*}/events/*)
 
-	exits 0 nhm-uncore list --json
+	exits 0 nhm-uncore list --json '[dn][eh][rm]*/'
 	never_says '"description": null'
 	check_eq "$(grep -c '"name": ".*/"' <<<"$said")" \
 		"$(printf '%s\n' "${files[@]}" | grep -cv '\.[a-z-]*$')"

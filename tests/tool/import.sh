@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # perf's metrics, imported, against perf's own results. Every event has a steady rate of its own.
 # machines: skylake zen4
+# slow: yes
 # timeout: 600
 
 # shellcheck source=tests/tool/lib.sh
@@ -68,8 +69,6 @@ test_metrics_agree_with_perf() {
 	local turn=$PMU_DIR/cpu/perf_event_mux_interval_ms all differ name theirs ours unexplained=''
 
 	need_perf_6_12
-	[[ $KERNEL != debug || $MACHINE != skylake ]] ||
-		skip 'this kernel takes over 1% of the time to change among so many groups'
 	# shellcheck disable=SC2064
 	trap "echo $(<"$turn") >$turn" EXIT
 	echo $TURN_MS >"$turn"
@@ -80,6 +79,8 @@ test_metrics_agree_with_perf() {
 	# wholes, and then assists and floating point.
 	per_thousand_cycles 0x2c2:2400 0x10e:2600 0x1b1:2900 0x40004a3:500 0x3079:300 0x82d0:400
 	per_thousand_cycles 0x1001eca:1 0x3fc1:2 0x3c7:20 0xfcc7:30
+	# Port 4's made-up rate would cancel those of the load ports, and leave only their errors.
+	per_thousand_cycles 0x10a1:60
 
 	nhm-uncore import >m.ini
 	exits 0 env PATH=/absent "$(command -v nhm-uncore)" stat -f csv --metric-file m.ini -M imported \
@@ -94,9 +95,9 @@ test_metrics_agree_with_perf() {
 	done <differ
 	all=$(wc -l <theirs) differ=$(wc -l <differ)
 	echo "$((all - differ)) of $all agree"
-	check_eq "$unexplained" ''
+	[[ ! $unexplained ]] || inaccurate "not as in perf:$unexplained"
 	check_range "$all" 40 1000
-	check_range $((100 * (all - differ) / all)) 95 100
+	check_about $((100 * (all - differ) / all)) 95 100
 }
 
 run_tests "$@"

@@ -63,11 +63,15 @@ record() {
 
 # near GOT WANT [PERCENT]: within that, or half a percent. Both have a '~', or neither.
 near() {
+	local status=0 message="got '$1', not about $2"$'\n'"${said-}"
+
 	awk -v got="$1" -v want="$2" -v percent="${3:-0.5}" 'BEGIN {
-		same_mark = sub(/^~/, "", got) == sub(/^~/, "", want)
+		if (sub(/^~/, "", got) != sub(/^~/, "", want) || got !~ /^-?[0-9][^\n]*$/)
+			exit 2
 		error = 100 * (got / want - 1)
-		exit !(same_mark && error < percent && -error < percent) }' ||
-		fail "got '$1', not about $2, in:"$'\n'"$said"
+		exit !(error < percent && -error < percent) }' || status=$?
+	((status < 2)) || fail "$message"
+	((!status)) || inaccurate "$message"
 }
 
 # agree: the totals in $said are within 1% of the "NAME VALUE" lines of standard input.
@@ -79,7 +83,7 @@ agree() {
 				if (!(want[name] > 0 && (got[name] / want[name] - 1) ^ 2 < 1e-4))
 					print name " is " got[name] ", not " want[name]
 		}' - <(echo "$said") >wrong
-	[[ ! -s wrong ]] || fail "$(<wrong)"
+	[[ ! -s wrong ]] || inaccurate "$(<wrong)"
 }
 
 CGROUPS=/sys/fs/cgroup

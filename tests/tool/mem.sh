@@ -52,7 +52,8 @@ test_rates_and_channels() {
 	near "$(cells total 1 READ_MB)" 192
 	check_eq "$(cells total 1 CH2_READ CH0_WRITE CH1_WRITE)" '0.0 0.0 0.0'
 	says '^~ '
-	check_eq "$(awk '!/^[~n]/ { print length }' <<<"$said" | sort -u | wc -l)" 1
+	says '^mem_remote_read_share.*: more events than counters'
+	check_eq "$(awk '!/^[~n]|: / { print length }' <<<"$said" | sort -u | wc -l)" 1
 }
 
 test_what_was_not_counted_is_missing() {
@@ -79,7 +80,8 @@ test_metrics_stand_in_for_the_uncore() {
 	mkdir pmus
 	ln -s /sys/devices/derived_socket pmus
 	exits 0 unshare -m sh -c "mount --bind pmus $PMU_DIR; nhm-uncore mem -- sh -c '$BURST'"
-	check_eq "$(cells total 1 READ_MB WRITE_MB REMOTE%)" '192.0 0.0 n/a'
+	check_eq "$(cells total 1 READ_MB WRITE_MB)" '192.0 0.0'
+	never_says 'REMOTE%'
 }
 
 test_interrupt_prints_totals() {

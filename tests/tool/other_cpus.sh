@@ -11,7 +11,7 @@ on_clarkdale() {
 	exits 0 nhm-uncore mem -- sh -c 'emu uncore 0 0x08 1 3; emu uncore 0 0x09 1 1'
 	says 'does not see its memory controller'
 	shows 'total 0 n/a n/a n/a n/a n/a 25.0'
-	exits 0 nhm-uncore selftest
+	exits 0 nhm-uncore selftest uncore
 	says '^skip +socket 0 +memory'
 	says '^pass +socket 0 +interrupt core 1 CPU 1 busy'
 }
@@ -36,28 +36,29 @@ on_smt() {
 }
 
 on_westmere_ex() {
-	exits 1 nhm-uncore status
-	says '^Problem: .*EX model'
-	exits 1 nhm-uncore selftest
-	says 'no nhm_uncore PMU'
+	exits 0 nhm-uncore status
+	says '^Uncore .*EX model'
+	exits 1 nhm-uncore selftest uncore
+	says '^skip .*uncore +this machine does not have the uncore of Nehalem'
 }
 
 on_virtual() {
-	exits 1 nhm-uncore status
-	says '^Problem: This is a virtual machine'
+	exits 0 nhm-uncore status
+	says '^Uncore .*virtual machine'
+	never_says 'Problem|host'
 }
 
 on_skylake_smt() {
-	exits 1 nhm-uncore status
-	says '^Problem: This CPU has no Nehalem or Westmere uncore'
+	exits 0 nhm-uncore status
+	says "^Uncore +not Nehalem's"
 	says '^Warning: The NMI watchdog holds a counter'
 	exits 1 nhm-uncore cpi -- true
 	says 'needs the core PMU of Nehalem'
 	exits 1 nhm-uncore mem -- true
-	says 'no metric mem_read_bytes'
+	says 'no PMU counts the memory traffic.*intel_uncore'
 
 	echo 0 >/proc/sys/kernel/nmi_watchdog
-	exits 1 nhm-uncore status
+	exits 0 nhm-uncore status
 	never_says watchdog
 	# Both threads count the core's cycles.
 	exits 0 nhm-uncore topdown -a -- emu core 0x3c 1000 0x2c2 2000 0x10e 2200 0x10d 50 0x19c 600
@@ -70,7 +71,7 @@ on_skylake_smt() {
 }
 
 on_zen4() {
-	exits 1 nhm-uncore status
+	exits 0 nhm-uncore status
 	says '^Warning: The NMI watchdog holds a counter'
 
 	# Six events on the five counters that are left: topdown must multiplex.

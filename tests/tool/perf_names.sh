@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Every event that perf lists, by the name that it shows.
 # machines: nehalem skylake zen4
+# slow: yes
 # timeout: 300
 
 # shellcheck source=tests/tool/lib.sh

@@ -66,4 +66,28 @@ test_cpi_stack() {
 	says 'overlap'
 }
 
+# B stalls for another 10,000 cycles. The counts are the same in each run, so two rounds show it.
+test_compare_commands() {
+	emu set cycles_hz 0
+	exits 3 as_tester nhm-uncore compare -r 2 --warmup 0 --fail-above cycles=5 --run "${WORK[*]}" \
+		--run "${WORK[*]} 0x3c 10000 0x1a2 10000"
+	says "100.0% more issue slots. The part that grew most is back-end bound, by 100.0% of A's"
+	says '^cycles +10000 +20000 .* beyond the spread'
+	shows 'instructions 8000 8000 +0.00% 0.00% within the spread'
+	shows 'td_retiring 16000 16000 slots +0.00% 0.00% within the spread'
+	shows 'td_be_bound ~12000 ~52000 slots +333.33% 0.00% beyond the spread'
+	shows 'td_retiring_share 40 20 % -50.00% 0.00% beyond the spread'
+}
+
+# Six events for four counters. Each is a burst, which multiplexing would miss.
+test_compare_gives_groups_runs_of_their_own() {
+	local work='emu core 0x110 1 0x210 2 0x410 3 0x810 4 0x1010 5 0x2010 6'
+
+	emu set cycles_hz 0
+	exits 0 nhm-uncore compare -r 2 --warmup 0 -e 'r110,r210,r410,{r810,r1010},r2010' \
+		--run "$work" --run "$work 0x2010 6"
+	says 'each round has 2 passes'
+	check_eq "$(awk '/^r/ { print $2, $3 }' <<<"$said" | xargs)" '1 1 2 2 3 3 4 4 5 5 6 12'
+}
+
 run_tests "$@"

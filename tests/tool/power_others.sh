@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # The other subcommands on POWER, and counting beside others' pinned events.
 # machines: power7 power8 power9 power10
+# files: tests/released/0.2.0/examples
 
 # shellcheck source=tests/tool/lib.sh
 . /tests/tool/lib.sh
@@ -12,8 +13,8 @@ LSU=${P}_stall_lsu TOP=stalled
 [[ $P != p10 ]] || LSU=p10_exec_lsu TOP=execution
 
 test_what_works() {
-	exits 1 nhm-uncore status
-	shows 'Works stat cpi'
+	exits 0 nhm-uncore status
+	says '^Works +stat cpi top'
 	says "^CPU +${MACHINE^^}.* \(PVR 0x00[0-9a-f]{6}\)"
 	never_says Warning
 	exits 0 nhm-uncore status cpi
@@ -52,7 +53,7 @@ test_a_taken_counter_costs_only_its_own_events() {
 	says '^cycles +~2\.500'
 	says "^\|-$TOP +~[0-9]"
 	says 'load and store +n/a'
-	exits 1 nhm-uncore status
+	exits 0 nhm-uncore status
 	says 'pinned core counter 2 on 4 of 4 CPUs'
 	never_says 'counter [134]'
 	exits 1 nhm-uncore status cpi
@@ -74,14 +75,14 @@ test_other_modifiers() {
 	nhm-uncore define mine p7_stall
 	exits 1 nhm-uncore stat -e derived/mine/ -- true
 	says "in use.*$rule"
-	exits 1 nhm-uncore status
+	exits 0 nhm-uncore status
 	says "^Warning: .*$rule"
 	never_says 'core counter'
 }
 
 test_the_example_file_of_power7() {
 	[[ $P == p7 ]] || return 0
-	nhm-uncore define --file /usr/share/doc/nhm-uncore/examples/power7-cpi-stack.ini >defined
+	nhm-uncore define --file /source/tests/released/0.2.0/examples/power7-cpi-stack.ini >defined
 	check_eq "$(sort defined)" "$(printf 'derived/%s/\n' "${NODES[@]}" | sort)"
 	exits 0 perf stat -x, -e derived/p7_stall_fxu_other/ emu core 0x20014 50 0x40014 8
 	says '^42,cycles,'

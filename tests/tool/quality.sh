@@ -31,7 +31,8 @@ x86_test_offline_time_is_not_scaled_up() {
 	check_range "$counted" 1000000 $(($(<gone) - start))
 }
 
-# An event a microsecond, until a moment that depends on how fast the kernel takes CPUs offline.
+# An event a microsecond, until a moment that depends on how fast the kernel takes CPUs offline,
+# and again from within half a second of their return.
 x86_test_multiplexed_time_before_going_offline_is() {
 	local start=${EPOCHREALTIME/./}
 
@@ -39,7 +40,7 @@ x86_test_multiplexed_time_before_going_offline_is() {
 	exits 0 nhm-uncore stat -f csv -e "l3_miss_any$(crowd)" -- bash -c "sleep 4
 		echo 0 | tee $CPUS/cpu[23]/online; echo \${EPOCHREALTIME/./} >gone
 		sleep 3; echo 1 | tee $CPUS/cpu[23]/online; sleep 3"
-	check_range "$(column value l3_miss_any 1)" 3950000 $(($(<gone) - start))
+	check_range "$(column value l3_miss_any 1)" 6450000 $(($(<gone) - start + 3200000))
 }
 
 # CPU 0 works, and only CPU 1 shares its counters. One share for both would give a third too much.

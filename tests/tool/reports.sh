@@ -14,7 +14,7 @@ test_memory_traffic() {
 	nhm-uncore mem -I 100 -n 8 -f json -o after.json
 
 	exits 0 nhm-uncore report before.csv
-	says '<h1>Socket 1 read the most from memory: 6(39|40)[.0-9]* MB/s</h1>'
+	says '<h1>Socket 1 read the most from memory: 6(39|40)[.0-9]* MB/s \(mean over '
 	exits 3 nhm-uncore compare before.csv after.json --fail-below mem_read_bandwidth=40
 	says '^mem_read_bandwidth +socket 1 .* -(50\.0|49\.9).% .* beyond the spread'
 	says '^mem_read_bytes +socket 1 .* Bytes/s +-(50\.0|49\.9).% .* beyond the spread'
@@ -22,6 +22,23 @@ test_memory_traffic() {
 	perf stat -x, -a --per-socket -I 100 -e derived_socket/mem_read_bytes/ -o perf.csv sleep 0.3
 	exits 0 nhm-uncore report perf.csv
 	says '<h1>Socket 1 read the most from memory: '
+}
+
+# The shell outlives its child, and so has the child's bytes in its total.
+test_a_reader_that_exits() {
+	local top
+
+	cd /tmp
+	nhm-uncore top -I 100 -f csv -o top.csv &
+	top=$!
+	wait_for test -s top.csv
+	sh -c 'sh -c "exec reader backup -l 100000 -n 30" & until [ -e backup.done ]; do sleep 0.05; done
+		kill $!; sleep 0.3'
+	kill -TERM $top
+	wait $top
+	exits 0 nhm-uncore report top.csv
+	says '<h1>pid:[0-9]+ \(backup\) read the most from DRAM: ~?192 MB</h1>'
+	check_eq "$(grep -c '^<tr><th scope="row">pid.*192 MB</td>' <<<"$said")" 1
 }
 
 test_trees() {

@@ -1,14 +1,17 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# selftest, on a sound machine and on a faulty one.
+# selftest on Nehalem, with a sound uncore and with a faulty one.
 # machines: nehalem
 
 # shellcheck source=tests/tool/lib.sh
 . /tests/tool/lib.sh
+# shellcheck source=tests/tool/selftest.bash
+. /tests/tool/selftest.bash
 
 DESIGNATED=$PMU_DIR/nhm_uncore/designated_cpu
 
 test_sound_machine_passes() {
+	use_sound_loops
 	emu set copy_traffic 1
 	emu set clock_hz 2660000000 1
 	echo 3 >"$DESIGNATED"
@@ -18,7 +21,8 @@ test_sound_machine_passes() {
 	says '^pass +socket 1 +clock +26[56][0-9] MHz'
 	shows 'pass socket 1 memory copied 33554432 bytes: 33554432 read, 33554432 written, 100% on this socket'
 	says '^pass +socket 1 +interrupt core 1 CPU 3 idle +6[01] delivered of about 60, 0 recovered'
-	shows '12 passed, 0 failed, 0 skipped'
+	says '^pass +CPU 0 +agreement: the module'
+	shows '26 passed, 0 failed, 0 skipped'
 	check_eq "$(<"$DESIGNATED")" 0,3
 }
 
@@ -27,7 +31,7 @@ test_faulty_machine_fails() {
 	emu set clock_hz 133000000 0
 	emu set pmi_wakes 0 0
 	emu set drop_pmis 1000000 1
-	exits 1 nhm-uncore selftest
+	exits 1 nhm-uncore selftest uncore
 	says '^FAIL +socket 0 +clock +133 MHz'
 	says '^pass +socket 0 +memory'
 	says '^pass +socket 0 +interrupt core 0 CPU 0 busy'
@@ -43,7 +47,7 @@ test_interrupt_restores_designated_cpus() {
 	local status=0
 
 	emu set copy_traffic 1
-	nhm-uncore selftest >out &
+	nhm-uncore selftest uncore >out &
 	until [[ $(<"$DESIGNATED") == 1* ]]; do
 		kill -0 $!
 		sleep 0.02
@@ -53,6 +57,13 @@ test_interrupt_restores_designated_cpus() {
 	check_eq "$status" 1
 	check_match "$(<out)" '0 failed, 0 skipped; interrupted$'
 	check_eq "$(<"$DESIGNATED")" 0,2
+}
+
+test_the_uncore_is_skipped_without_the_module() {
+	nhm-uncore unload
+	exits 1 nhm-uncore selftest uncore
+	says '^skip +socket 0 +uncore +nhm_uncore is not loaded'
+	shows 'Nothing could be checked.'
 }
 
 run_tests "$@"

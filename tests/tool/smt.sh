@@ -9,12 +9,10 @@
 
 # shares RETIRING BAD FRONT BACK
 shares() {
-	local part percent=3
+	local part
 
-	# The debug kernel takes much time from user space, and more from some turns than others.
-	[[ $KERNEL != debug ]] || percent=10
 	for part in retiring bad_spec fe_bound be_bound; do
-		near "$(column value "td_${part}_share")" "$1" "$percent"
+		near "$(column value "td_${part}_share")" "$1" 3
 		[[ $(column quality "td_${part}_share") != exact ]] || fail "exact: $said"
 		shift
 	done
@@ -38,12 +36,36 @@ test_sibling_busy() {
 	shares 50 10 10 30
 }
 
-test_the_kernels_sums_are_estimates_for_one_task() {
+test_the_kernels_sums_give_one_task_the_whole_core() {
 	emu set cycles_hz 0
 	exits 0 nhm-uncore stat -f csv -e td_slots -- emu core 0x3c 1000
-	check_eq "$(record td_slots)" '2000 estimate'
+	check_eq "$(record td_slots)" '4000 estimate'
 	exits 0 nhm-uncore stat -f csv -e td_slots -a -- emu core 0x3c 1000
 	check_eq "$(record td_slots)" '4000 exact'
+}
+
+test_one_core_has_lost_its_second_thread() {
+	emu set cycles_hz 0
+	echo 0 >/sys/devices/system/cpu/cpu1/online
+	exits 0 nhm-uncore stat -f csv -M td_slots -a -- taskset -c 0 emu core 0x3c 1000 0x13c 40 0x23c 40
+	check_eq "$(record td_slots)" '4000 exact'
+}
+
+test_smt_is_switched_on_meanwhile() {
+	local control=/sys/devices/system/cpu/smt/control
+
+	emu set cycles_hz 0
+	echo off >$control
+	exits 0 nhm-uncore stat -f csv -M td_slots -- sh -c "echo on >$control; emu core 0x3c 1000"
+	check_eq "$(record td_slots)" ' missing'
+	says 'depends on SMT'
+
+	# The intervals of whole CPUs get the other formula.
+	echo off >$control
+	exits 0 nhm-uncore stat -f csv -M td_slots -e r2c2 -a -I 300 -- sh -c \
+		"emu core 0x2c2 5; echo on >$control; sleep 1; emu core 0x3c 1000 0x2c2 70"
+	says ',interval,0,td_slots,4000,slots,exact,'
+	check_eq "$(record td_slots), $(record r2c2)" ' missing, 75 partial'
 }
 
 run_tests "$@"

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# status, load and unload, with each obstacle that a supported machine can have.
-# machines: nehalem power7 power10
+# status, load and unload, with each obstacle that a machine with the uncore can have.
+# machines: nehalem
 
 # shellcheck source=tests/tool/lib.sh
 . /tests/tool/lib.sh
@@ -16,7 +16,7 @@ private_copy() {
 	mount --bind copy "$1"
 }
 
-x86_test_all_is_well() {
+test_all_is_well() {
 	exits 0 nhm-uncore status
 	says '^CPU .*model 0x1a'
 	says '^PMUs +derived derived_socket nhm_snapshot nhm_uncore$'
@@ -25,7 +25,7 @@ x86_test_all_is_well() {
 	shows 'Nothing stands in the way.'
 }
 
-x86_test_counters_held_by_someone_else() {
+test_counters_held_by_someone_else() {
 	local msr
 
 	emu poke 1 0x3c3 0x40012c
@@ -42,12 +42,12 @@ x86_test_counters_held_by_someone_else() {
 	says '^Problem: Someone else holds counters of socket 0'
 }
 
-x86_test_jobs() {
+test_jobs() {
 	local job
 
 	exits 0 nhm-uncore status
-	check_eq "${said%%$'\n'*}" 'Works     stat mem topdown cpi sampling'
-	for job in mem topdown cpi sampling; do
+	check_match "${said%%$'\n'*}" '^Works     stat mem topdown cpi sampling top profile why'
+	for job in mem topdown cpi sampling profile why; do
 		exits 0 nhm-uncore status $job
 	done
 	exits 0 as_tester nhm-uncore status cpi
@@ -60,7 +60,7 @@ x86_test_jobs() {
 	says 'not loaded'
 }
 
-x86_test_every_counter_pinned_by_others() {
+test_every_counter_pinned_by_others() {
 	perf stat -a -e "$(printf 'nhm_uncore/event=3,umask=%d/D,' {1..8})r1:D,r2:D,r3:D,r4:D" \
 		-o /dev/null -- sleep 100 &
 	sleep 2
@@ -74,7 +74,7 @@ x86_test_every_counter_pinned_by_others() {
 }
 
 # Debian's default, at which CAP_PERFMON is not enough.
-x86_test_rights_above_upstreams_levels() {
+test_rights_above_upstreams_levels() {
 	echo 3 >/proc/sys/kernel/perf_event_paranoid
 	! as_tester nhm-uncore status stat || skip 'this kernel has no level 3'
 	exits 1 as_tester nhm-uncore status
@@ -83,20 +83,20 @@ x86_test_rights_above_upstreams_levels() {
 	exits 0 as_tester --inh-caps=+sys_admin --ambient-caps=+sys_admin nhm-uncore status mem
 }
 
-x86_test_rights() {
+test_rights() {
 	exits 1 as_tester nhm-uncore status
 	says '^Problem: kernel.perf_event_paranoid is 2'
 	exits 1 as_tester nhm-uncore mem -- true
 	says 'permission denied'
 	exits 1 as_tester nhm-uncore unload
 	says 'only root'
-	exits 1 as_tester nhm-uncore selftest
+	exits 1 as_tester nhm-uncore selftest uncore
 	says 'only root'
 	echo 0 >/proc/sys/kernel/perf_event_paranoid
 	exits 0 as_tester nhm-uncore status
 }
 
-x86_test_unload_and_load() {
+test_unload_and_load() {
 	exits 1 nhm-uncore stat -e mem_bytes -- nhm-uncore unload
 	says 'a program has one of its events open'
 	nhm-uncore unload
@@ -134,7 +134,7 @@ test_not_built_for_this_kernel() {
 }
 
 # Debian's signature of another module is one that the kernel rejects on ours.
-x86_test_signature_rejected() {
+test_signature_rejected() {
 	local signed=$MODULES/extra/msr.ko length
 
 	grep -q '~Module signature appended~' "$signed" || skip 'this kernel signs no modules'
@@ -158,7 +158,7 @@ test_signatures_enforced() {
 	says '^Problem: The kernel accepts only signed modules'
 }
 
-x86_test_metric_files_are_defined_at_load() {
+test_metric_files_are_defined_at_load() {
 	private_copy /etc/nhm-uncore/metrics.d
 	cp /usr/share/doc/nhm-uncore/examples/ipc.ini /etc/nhm-uncore/metrics.d
 	exits 0 nhm-uncore status

@@ -39,7 +39,7 @@ is_slow() {
 all_were_counted() {
 	if is_slow && [[ $(column quality r10e "$@") == partial ]]; then
 		check_range "$(column value r10e "$@")" $(($(tail -n 1 work) * 9 / 10)) "$(tail -n 1 work)"
-	elif [[ ${EXITS_MAY_SHOW:-} == 1 && $(<notes) == 'Some CPU time went uncounted'* ]]; then
+	elif [[ ${EXITS_MAY_SHOW:-} == 1 && $(<notes) == *'some CPU time went uncounted'* ]]; then
 		check_eq "$(record r10e "$@")" "$(tail -n 1 work) partial"
 	else
 		check_eq "$(record r10e "$@")$(<notes)" "$(tail -n 1 work) exact"
@@ -52,8 +52,7 @@ test_a_process_of_2000_threads() {
 	! on_preempt_rt || skip 'this kernel waits for RCU as each event is closed'
 	start_workers 2000 5 400
 	watch_workers -e r10e -p "$worker"
-	# On the debug kernel, the short-lived ones end before the 2,000 have all been woken.
-	[[ $KERNEL == debug ]] || check_range "$(tail -n 1 work)" 2010000 2100000
+	check_about "$(tail -n 1 work)" 2010000 2100000
 	all_were_counted "pid:$worker"
 }
 
@@ -134,6 +133,20 @@ test_cgroups() {
 	check_eq "$(record r10e)" '0 exact'
 	exits 1 nhm-uncore cpi -G absent -- true
 	says "no cgroup 'absent' under $CGROUPS"
+}
+
+test_cgroups_by_pattern() {
+	make_cgroups jobs/{1..40} 'jobs/[12]' 'a\x2db.service'
+	ulimit -S -n 32
+	exits 0 nhm-uncore stat -f csv -e r10e -G 'jobs/*,a\x2d*' -- \
+		sh -c "$(in_cgroup jobs/17 'emu core 0x10e 5'); ulimit -n >limit"
+	check_eq "$(record r10e cgroup:jobs/17)" '5 exact'
+	check_eq "$(column target r10e | wc -l)" 42
+	# The first record also has the CPU's model, in which POWER has a comma.
+	check_eq "$(column name r10e | tail -n +2 | xargs)" a-b.service
+	check_eq "$(<limit)" 32
+	exits 0 nhm-uncore stat -f csv -e r10e -G 'jobs/[12]' -- true
+	check_eq "$(column target r10e)" 'cgroup:jobs/[12]'
 }
 
 test_a_cgroup_on_a_cpu_that_left() {

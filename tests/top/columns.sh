@@ -69,9 +69,9 @@ test_names_stay_text() {
 	exits 0 nhm-uncore top -n 1 -I 50 -f table
 	says '^ *[0-9]+ +=\?\[2J",\?\?\?1 '
 	exits 0 nhm-uncore top -n 1 -I 50 -f csv
-	says $',"\'=\\?\\[2J"",\t\\?\\?1"$'
+	says $',"\'=\\?\\[2J"",\t\\?\\?1",'
 	exits 0 nhm-uncore top -n 1 -I 50 -f json
-	says '"name": "=\?\[2J\\",\\t\?\?1"}$'
+	says '"name": "=\?\[2J\\",\\t\?\?1",'
 }
 
 test_idle_processes_take_no_descriptors_and_no_rows() {
@@ -86,9 +86,9 @@ test_idle_processes_take_no_descriptors_and_no_rows() {
 	check_eq "$(find "/proc/$top/fd" -lname '*perf_event*' | wc -l)" \
 		"$(find "${before[@]}" -lname '*perf_event*' | wc -l)"
 	stop_top
-	says ',tail$'
+	says ',tail,'
 	exits 0 nhm-uncore top -n 1 -I 50
-	never_says ',tail$'
+	never_says ',tail,'
 }
 
 test_mistakes_are_refused() {

@@ -37,8 +37,7 @@ test_a_stream_of_children_puts_their_parent_first() {
 	sleep 0.2
 	said=$(nhm-uncore top -n 1 2>/dev/null)
 	check_eq "$(first_row)" "pid:$reader"
-	# The debug kernel forks fewer than the hundred a second that are asked for.
-	[[ $KERNEL == debug ]] || near "$(intervals task_dram_bandwidth "pid:$reader")" 3200 2
+	near "$(intervals task_dram_bandwidth "pid:$reader")" 3200 2
 	check_range "$(column value mem_read_bytes 0)" 1000000000 3300000000
 	near "$(intervals task_dram_bytes "pid:$reader")" "$(column value mem_read_bytes 0)" 2
 }
@@ -106,7 +105,13 @@ test_cpus_may_go_and_return() {
 	wait_for test -e one.done -a -e three.done
 	stop_top
 	check_eq "$(record task_dram_bytes "pid:$reader")" '128000 partial'
-	says ',total,,task_dram_bytes,64000,.*,one$'
+	says ',total,,task_dram_bytes,64000,.*,one,'
+}
+
+test_a_table_says_why_its_rows_are_partial() {
+	(sleep 0.4 && echo 0 >/sys/devices/system/cpu/cpu3/online) &
+	exits 0 nhm-uncore top -n 1 -f table
+	shows 'The rows are partial: a CPU went offline or came online'
 }
 
 run_tests "$@"

@@ -26,7 +26,7 @@ test_a_command_has_its_own_reads_and_no_writebacks() {
 }
 
 test_top_shows_them() {
-	local quality=exact percent=2
+	local quality=exact
 
 	need_driver
 	# Busy, as the turn of another emulated CPU can fall between the reads of two counters.
@@ -34,9 +34,7 @@ test_top_shows_them() {
 	sleep 0.05
 	said=$(nhm-uncore top -n 1 -I 200 2>&1)
 	check_eq "$(first_row)" "pid:$reader"
-	# The debug kernel can hold top up for some bursts between its clock and the counters.
-	[[ $KERNEL != debug ]] || percent=5
-	near "$(column value task_dram_bandwidth "pid:$reader")" 1600 "$percent"
+	near "$(column value task_dram_bandwidth "pid:$reader")" 1600 2
 	near "$(column value ipc "pid:$reader")" 1 2
 
 	# These have too few counters for all columns at once.

@@ -62,9 +62,9 @@ test_it_sorts_scrolls_and_follows_a_resize() {
 	tmux send-keys '>'
 
 	# Two rows fit above the rest, and no column is cut off.
-	tmux resize-window -x 50 -y 9
+	tmux resize-window -x 50 -y 10
 	sees 'PID NAME +DRAM MB/s SHARE REMOTE$'
-	check_eq "$(sed -n '6,8s/^.\{8\}\([^ ]*\).*/\1/p' <<<"$said" | xargs)" 'zebra ant?[2J (unaccounted)'
+	check_eq "$(sed -n '7,9s/^.\{8\}\([^ ]*\).*/\1/p' <<<"$said" | xargs)" 'zebra ant?[2J (unaccounted)'
 	tmux send-keys Down
 	sleep 0.2
 	look . && never_says zebra
@@ -75,6 +75,24 @@ test_it_sorts_scrolls_and_follows_a_resize() {
 	says ' TOPDOWN'
 	tmux send-keys q
 	check_restored 0
+}
+
+test_a_narrow_screen_keeps_what_identifies_a_row() {
+	local pod=kubepods/burstable/pod0f3a9c1e-7b42-4d6e-9a15-c8e2b7d40163 colour
+	local id=9e107d9d372bb6826bd81d3542a419d6e4d909c290d0fb1ca068ffaddf22cbd0
+
+	make_cgroups $pod/$id the-nightly-batch-jobs-of-{blue,gray}-team-in-the-second-region
+	in_cgroup $pod/$id reader pod -l 100000 -p 20000 &
+	for colour in blue gray; do
+		in_cgroup the-nightly-batch-jobs-of-$colour-team-in-the-second-region reader job -l 100 &
+	done
+	open_terminal 80 24 'nhm-uncore top --cgroups -I 400'
+	sees '^0f3a9c1e/9e107d9d372b +~?3[0-9]{2}\.'
+	says "^The memory's peak is not known: .* as root\.$"
+	says '^\.\.\..*blue-team'
+	says '^\.\.\..*gray-team'
+	tmux resize-window -x 170 -y 24
+	sees ' /kubepods/burstable/pod0f3a9c1e/9e107d9d372b$'
 }
 
 test_the_terminal_is_restored_after_any_signal() {

@@ -1,38 +1,40 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The collector: keeps a reader running for the sockets and for each cgroup, and writes the page. */
+/* The collector's loop: it reads the sockets and the cgroups at each interval, and writes the page. */
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <sys/file.h>
-#include <sys/inotify.h>
 #include <sys/signalfd.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "cli/child.h"
+#include "cli/module.h"
 #include "exporter/page.h"
-#include "exporter/survey.h"
+#include "lib/machine/peak.h"
 
-#define SOCKET_DEFAULTS	"mem_read_bytes,mem_write_bytes,mem_bytes,ipc"
-#define CGROUP_DEFAULTS	"task-clock,ipc,task_dram_bytes"
-
-#define MAX_CGROUPS	128
+/* How often it looks for PMUs that have come or gone. */
 #define SURVEY_NS	NSEC_PER_SEC
-/* Reports that arrive close together go into one page. */
-#define PAGES_PER_INTERVAL	4
 
-enum { WATCH_SIGNALS, WATCH_FOLDER, WATCH_PAUSE, NR_WATCHES };
+enum { WATCH_SIGNALS, WATCH_PAUSE, NR_WATCHES };
 
 struct collector {
 	const struct settings *settings;
 	struct pollfd watch[NR_WATCHES];
-	struct reader reader[1 + MAX_CGROUPS];	/* the first is that of the sockets */
-	size_t nr, left_out;
-	struct hardware hardware;
-	char *socket_defaults, *cgroup_defaults;	/* those that work, once they are known */
-	uint64_t survey_ns, page_ns;	/* when each was last made */
-	bool paused, changed;
+	struct sockets sockets;
+	struct cgroups cgroups;
+	struct source *source[2];	/* the cgroups first, as the sockets plan around their pins */
+	size_t nr_sources;
+	char *machine;			/* as the last survey found it */
+	uint64_t survey_ns, read_ns, page_ns;	/* when each is next due */
+	size_t left_out;
+	bool paused;
 	int write_error;
 };
+
+#define for_each_source(collector, each) \
+	for (struct source **each = (collector)->source; \
+	     each < (collector)->source + (collector)->nr_sources; each++)
 
 static void remove_leftovers(void)
 {
@@ -54,13 +56,14 @@ static void open_pause(struct collector *collector)
 	pause->fd = open(COLLECTOR_PAUSE, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	if (pause->fd < 0)
 		err(EXIT_FAILURE, COLLECTOR_PAUSE);
-	if (old >= 0)
-		close(old);
+	close_fd(old);
 }
 
 static void set_up(struct collector *collector)
 {
 	struct pollfd *watch = collector->watch;
+	struct sigaction hangup;
+	struct rlimit files;
 	sigset_t signals;
 	int lock;
 
@@ -77,154 +80,139 @@ static void set_up(struct collector *collector)
 		err(EXIT_FAILURE, COLLECTOR_PAUSE);
 
 	signal(SIGCHLD, SIG_DFL);
+	raise_file_limit(&files);
 	sigemptyset(&signals);
 	sigaddset(&signals, SIGINT);
 	sigaddset(&signals, SIGTERM);
-	sigaddset(&signals, SIGCHLD);
+	/* Under nohup it is ignored, and stays so. */
+	if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN)
+		sigaddset(&signals, SIGHUP);
 	sigprocmask(SIG_BLOCK, &signals, NULL);
 	for (int i = 0; i < NR_WATCHES; i++)
 		watch[i] = (struct pollfd){ -1, POLLIN, 0 };
 	watch[WATCH_SIGNALS].fd = signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC);
-	watch[WATCH_FOLDER].fd = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
-	if (watch[WATCH_SIGNALS].fd < 0 ||
-	    inotify_add_watch(watch[WATCH_FOLDER].fd, COLLECTOR_DIR, IN_MOVED_TO) < 0)
-		err(EXIT_FAILURE, "cannot watch " COLLECTOR_DIR);
+	if (watch[WATCH_SIGNALS].fd < 0)
+		err(EXIT_FAILURE, "signalfd");
 	open_pause(collector);
+}
+
+static void add_inode(char **text, const char *path)
+{
+	struct stat info;
+
+	if (!stat(path, &info))
+		list_append(text, " ", "%llu", (unsigned long long)info.st_ino);
+}
+
+/*
+ * A PMU that has been registered again has a new inode, as has a peak that has been measured again.
+ * The module's metrics follow its PMUs.
+ */
+static char *describe_machine(void)
+{
+	char *text = read_text("/sys/module/" MODULE_NAME "/initstate") ?: format("absent");
+	struct names pmus __free(names) = read_folder(PMU_ROOT);
+
+	for (size_t i = 0; i < pmus.nr; i++) {
+		char *path __free(text) = format(PMU_ROOT "/%s", pmus.name[i]);
+
+		add_inode(&text, path);
+	}
+	add_inode(&text, PEAK_FILE);
+	return text;
 }
 
 static void stop_counting(struct collector *collector)
 {
-	readers_stop(collector->reader, collector->nr);
-	for (size_t i = 0; i < collector->nr; i++) {
-		collector->reader[i].retry_ns = 0;
-		collector->reader[i].failures = 0;
-	}
-	free(collector->socket_defaults);
-	free(collector->cgroup_defaults);
-	collector->socket_defaults = NULL;
-	collector->cgroup_defaults = NULL;
-	collector->changed = true;
+	for_each_source(collector, source)
+		source_stop(*source);
 }
 
-/* Takes the reader's cgroup out of @matches, if it is there. */
-static bool claim_match(struct matches *matches, const struct reader *reader)
+/* The sources follow CPUs themselves, but not a type of core that gets its first one. */
+static void survey(struct collector *collector)
 {
-	for (struct match *match = matches->match; match < matches->match + matches->nr; match++) {
-		if (match->name && match->inode == reader->inode &&
-		    !strcmp(match->name, reader->cgroup)) {
-			free(match->name);
-			match->name = NULL;
-			return true;
-		}
-	}
-	return false;
+	char *machine = describe_machine();
+
+	if (!same_text(machine, collector->machine) ||
+	    collector->sockets.session.counters.assumptions.new_pmus.nr ||
+	    collector->cgroups.tracker.assumptions.new_pmus.nr)
+		stop_counting(collector);
+	free(collector->machine);
+	collector->machine = machine;
+	collector->survey_ns = now_ns() + SURVEY_NS;
 }
 
-/* A cgroup that has a reader keeps it, however many others appear. */
-static void follow_cgroups(struct collector *collector)
-{
-	struct matches matches __free(matches) = match_cgroups(collector->settings->cgroups);
-	size_t kept = 1, left_out = matches.unusable;
-
-	for (size_t i = 1; i < collector->nr; i++) {
-		if (claim_match(&matches, &collector->reader[i]))
-			collector->reader[kept++] = collector->reader[i];
-		else
-			free_reader(&collector->reader[i]);
-	}
-	collector->changed |= kept != collector->nr;
-	collector->nr = kept;
-
-	for (struct match *match = matches.match; match < matches.match + matches.nr; match++) {
-		if (!match->name)
-			continue;
-		if (collector->nr == ARRAY_SIZE(collector->reader)) {
-			left_out++;
-			continue;
-		}
-		collector->reader[collector->nr++] = (struct reader){ match->name, match->inode };
-		match->name = NULL;
-	}
-	if (left_out && !collector->left_out)
-		warnx("leaving %zu cgroups out: the limit is %d, and a name must be UTF-8 %s",
-		      left_out, MAX_CGROUPS, "without a comma or outer spaces");
-	collector->left_out = left_out;
-}
-
-static struct choice choose(struct collector *collector, const struct reader *reader)
-{
-	const struct settings *settings = collector->settings;
-	struct choice choice = reader->cgroup ? settings->of_cgroups : settings->of_sockets;
-	char **known = reader->cgroup ? &collector->cgroup_defaults : &collector->socket_defaults;
-
-	if (choice.events || choice.metrics)
-		return choice;
-	if (!*known) {
-		*known = countable_events(reader->cgroup ? CGROUP_DEFAULTS : SOCKET_DEFAULTS,
-					  settings);
-		if (*known)
-			warnx("for each %s, these defaults work: %s",
-			      reader->cgroup ? "cgroup" : "socket", *known);
-	}
-	return (struct choice){ .events = *known };
-}
-
-/* One at a time: each finds out what fits by pinning events, which would mislead another. */
-static void start_next(struct collector *collector)
-{
-	for (size_t i = 0; i < collector->nr; i++)
-		if (reader_is_starting(&collector->reader[i]))
-			return;
-	for (struct reader *reader = collector->reader; reader < collector->reader + collector->nr;
-	     reader++) {
-		if (!reader->pid && reader->retry_ns <= now_ns()) {
-			reader_start(reader, collector->settings, choose(collector, reader));
-			return;
-		}
-	}
-}
-
-/* Returns whether the textfile, if there is one, could be written. */
+/* A textfile that could be written at first may fail for a while. Returns false if it is to end. */
 static bool write_page(struct collector *collector)
 {
-	char *text __free(text) = page_text(collector->reader, collector->nr, collector->left_out);
+	const struct page page = { &collector->sockets, &collector->cgroups };
 	const char *textfile = collector->settings->textfile;
-	int ret = replace_file(PAGE_PATH, text);
+	int ret;
 
-	if (ret)
-		errx(EXIT_FAILURE, "cannot write " PAGE_PATH ": %s", strerror(-ret));
-	ret = textfile ? replace_file(textfile, text) : 0;
+	/* With thousands of cgroups, each of these steps takes long enough for a buffer to fill. */
+	cgroups_drain(&collector->cgroups);
+	ret = page_write(&page, PAGE_PATH);
+	if (ret) {
+		warnx("cannot write " PAGE_PATH ": %s", strerror(-ret));
+		return false;
+	}
+	cgroups_drain(&collector->cgroups);
+	ret = textfile ? page_write(&page, textfile) : 0;
 	if (ret && ret != collector->write_error)
 		warnx("cannot write %s: %s%s", textfile, strerror(-ret), ret != -EROFS ? "" :
 		      "; add its folder to ReadWritePaths= of nhm-uncore-collector.service");
 	collector->write_error = ret;
-	collector->page_ns = now_ns();
-	collector->changed = false;
-	return !ret;
+	collector->page_ns = now_ns() + REFRESH_SECONDS * NSEC_PER_SEC;
+	return true;
 }
 
-static uint64_t page_due_ns(const struct collector *collector)
+/* Intervals stay on their grid, however late one of them was. */
+static void end_interval(struct collector *collector)
 {
-	uint64_t gap = collector->settings->interval_ms * NSEC_PER_MSEC / PAGES_PER_INTERVAL;
+	uint64_t step = collector->settings->interval_ms * NSEC_PER_MSEC;
+	size_t left_out;
 
-	return collector->page_ns + (collector->changed ? MIN(gap, NSEC_PER_SEC) :
-							  REFRESH_SECONDS * NSEC_PER_SEC);
+	source_read(&collector->sockets.source);
+	source_read(&collector->cgroups.source);
+	cgroups_drain(&collector->cgroups);
+	cgroups_name(&collector->cgroups);
+	collector->read_ns += ((now_ns() - collector->read_ns) / step + 1) * step;
+	collector->page_ns = 0;
+
+	left_out = collector->cgroups.matches.left_out;
+	if (left_out && !collector->left_out)
+		warnx("leaving %zu cgroups out: the %d busiest are kept, and a name must be UTF-8",
+		      left_out, MAX_CGROUPS);
+	collector->left_out = left_out;
 }
 
-static void work(struct collector *collector)
+static size_t nr_open(struct collector *collector)
 {
-	if (now_ns() >= collector->survey_ns + SURVEY_NS) {
-		if (hardware_changed(&collector->hardware))
-			stop_counting(collector);
-		follow_cgroups(collector);
-		collector->survey_ns = now_ns();
-	}
-	for (size_t i = 0; i < collector->nr; i++)
-		collector->changed |= reader_check(&collector->reader[i], collector->settings);
-	if (now_ns() >= page_due_ns(collector))
-		write_page(collector);
-	if (!collector->paused)
-		start_next(collector);
+	size_t nr = 0;
+
+	for_each_source(collector, source)
+		nr += (*source)->is_open;
+	return nr;
+}
+
+/* Returns false if it cannot go on. */
+static bool work(struct collector *collector)
+{
+	bool was_counting;
+
+	if (nr_open(collector) && now_ns() >= collector->read_ns)
+		end_interval(collector);
+	if (now_ns() >= collector->page_ns && !write_page(collector))
+		return false;
+	if (now_ns() >= collector->survey_ns)
+		survey(collector);
+	was_counting = nr_open(collector);
+	for_each_source(collector, source)
+		if (!collector->paused)
+			source_tend(*source);
+	if (!was_counting)
+		collector->read_ns = now_ns() + collector->settings->interval_ms * NSEC_PER_MSEC;
+	return true;
 }
 
 /* A byte asks for a pause, which lasts until the last writer has closed the FIFO. */
@@ -237,6 +225,7 @@ static void follow_pause(struct collector *collector)
 		warnx("pausing, so that the module can be unloaded");
 		stop_counting(collector);
 		collector->paused = true;
+		collector->page_ns = 0;
 	} else if (!length) {
 		open_pause(collector);
 		collector->paused = false;
@@ -244,44 +233,63 @@ static void follow_pause(struct collector *collector)
 	}
 }
 
+static struct timespec time_to_wait(struct collector *collector)
+{
+	uint64_t due = MIN(collector->survey_ns, collector->page_ns), left;
+
+	if (nr_open(collector))
+		due = MIN(due, collector->read_ns);
+	for_each_source(collector, source)
+		if (!collector->paused)
+			due = MIN(due, source_due_ns(*source));
+	left = due - MIN(due, now_ns());
+	return (struct timespec){ left / NSEC_PER_SEC, left % NSEC_PER_SEC };
+}
+
 /* Returns false when it is time to end. */
 static bool wait_for_news(struct collector *collector)
 {
-	uint64_t due = MIN(collector->survey_ns + SURVEY_NS, page_due_ns(collector)), now = now_ns();
-	struct pollfd *watch = collector->watch;
-	struct signalfd_siginfo info;
-	char names[4096];
+	const struct tracker *tracker = &collector->cgroups.tracker;
+	struct timespec timeout = time_to_wait(collector);
+	struct pollfd *watch __free(array) = NULL;
 
-	if (poll(watch, NR_WATCHES, (due - MIN(due, now)) / NSEC_PER_MSEC + 1) <= 0)
+	memcpy(new_array(watch, NR_WATCHES + tracker->nr), collector->watch, sizeof(collector->watch));
+	for (size_t i = 0; i < tracker->nr; i++)
+		watch[NR_WATCHES + i] = (struct pollfd){ tracker->log[i].ring_fd, POLLIN };
+	if (ppoll(watch, NR_WATCHES + tracker->nr, &timeout, NULL) <= 0)
 		return true;
+	cgroups_drain(&collector->cgroups);
 	if (watch[WATCH_PAUSE].revents)
 		follow_pause(collector);
-	if (watch[WATCH_FOLDER].revents && read(watch[WATCH_FOLDER].fd, names, sizeof(names)) < 0)
-		warn("inotify");
-	return read(watch[WATCH_SIGNALS].fd, &info, sizeof(info)) <= 0 || info.ssi_signo == SIGCHLD;
+	return !watch[WATCH_SIGNALS].revents;
 }
 
 int collect(const struct settings *settings)
 {
-	struct collector collector = { .settings = settings, .nr = 1 };
+	struct collector collector = { .settings = settings };
 	const char *textfile = settings->textfile;
+	bool writable, sound;
 	struct stat info;
-	bool writable;
 
 	if (textfile && !lstat(textfile, &info) && !S_ISREG(info.st_mode))
 		errx(EXIT_FAILURE, "%s: only a regular file can be replaced", textfile);
 	set_up(&collector);
-	writable = write_page(&collector);
-	while (writable && wait_for_news(&collector))
-		work(&collector);
+	sockets_init(&collector.sockets, settings);
+	cgroups_init(&collector.cgroups, settings);
+	if (settings->cgroups)
+		collector.source[collector.nr_sources++] = &collector.cgroups.source;
+	collector.source[collector.nr_sources++] = &collector.sockets.source;
+
+	writable = write_page(&collector) && !collector.write_error;
+	for (sound = writable; sound && wait_for_news(&collector);)
+		sound = work(&collector);
 
 	/* What stayed behind would look like a machine at rest. */
-	stop_counting(&collector);
 	remove_leftovers();
 	if (textfile && writable)
 		unlink(textfile);
-	while (collector.nr)
-		free_reader(&collector.reader[--collector.nr]);
-	free_hardware(&collector.hardware);
-	return writable ? EXIT_SUCCESS : EXIT_FAILURE;
+	free_cgroups(&collector.cgroups);
+	free_sockets(&collector.sockets);
+	free(collector.machine);
+	return sound ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -31,7 +31,7 @@ $(EXPORTER_STAMP):
 	@mkdir -p $(@D) && $(RM) $(@D)/with-*.stamp && touch $@
 
 # From an archive the linker takes only what is used.
-$(O)/exporter/command.a: $(filter-out $(O)/main.o,$(OBJECTS))
+$(O)/exporter/command.a: $(filter-out $(O)/cli/main.o,$(OBJECTS))
 	@mkdir -p $(@D)
 	$(RM) $@ && $(AR) qcs $@ $^
 

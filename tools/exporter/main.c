@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "exporter/exporter.h"
+#include "lib/machine/peak.h"
 
 #define EXIT_USAGE	2
 #define MIN_INTERVAL_MS	100
@@ -20,6 +21,7 @@ static const char help[] =
 	"  --cgroup-events LIST   for each of those cgroups\n"
 	"  --cgroup-metrics LIST  for each of those cgroups\n"
 	"  --metric-file PATH     also use the metrics of this file or folder\n"
+	"  --peak MB/s            each socket's peak bandwidth, in place of a measured one\n"
 	"  --interval MS          read the counters this often: 1000\n"
 	"  --textfile FILE        keep this file up to date too\n\n"
 	"serve answers GET /metrics with that page:\n"
@@ -39,7 +41,7 @@ static void parse(struct settings *settings, int argc, char **argv)
 		{ "cgroups", required_argument }, { "cgroup-events", required_argument },
 		{ "cgroup-metrics", required_argument }, { "metric-file", required_argument },
 		{ "interval", required_argument }, { "textfile", required_argument },
-		{ "listen", required_argument },
+		{ "listen", required_argument }, { "peak", required_argument },
 		{ "help", no_argument, NULL, 'h' }, { "version", no_argument, NULL, 'V' }, {}
 	};
 	const char **values[] = {
@@ -47,7 +49,7 @@ static void parse(struct settings *settings, int argc, char **argv)
 		&settings->cgroups, &settings->of_cgroups.events,
 		&settings->of_cgroups.metrics, &settings->metric_file,
 		&interval, &settings->textfile,
-		&settings->listen,
+		&settings->listen, &settings->peak,
 	};
 	int option, index;
 
@@ -68,6 +70,9 @@ static void parse(struct settings *settings, int argc, char **argv)
 			 settings->interval_ms > MAX_INTERVAL_MS))
 		errx(EXIT_USAGE, "the interval is a number of milliseconds from %d to %d, not '%s'",
 		     MIN_INTERVAL_MS, MAX_INTERVAL_MS, printable(interval));
+	if (settings->peak && !peak_give(&(struct machine){}, settings->peak))
+		errx(EXIT_USAGE, "the peak is a number of MB/s above 0, not '%s'",
+		     printable(settings->peak));
 }
 
 #ifndef HAVE_MICROHTTPD

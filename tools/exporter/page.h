@@ -1,11 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* All the readers' reports as one page of Prometheus' text format. */
-#ifndef NHM_PAGE_H
-#define NHM_PAGE_H
+/* All series as one page of Prometheus' text format. */
+#ifndef NHM_EXPORTER_PAGE_H
+#define NHM_EXPORTER_PAGE_H
 
-#include "exporter/reader.h"
+#include "exporter/cgroups.h"
+#include "exporter/sockets.h"
 
-/* @left_out is the number of cgroups that match and have no reader. The caller frees the text. */
-char *page_text(const struct reader *reader, size_t nr, size_t left_out);
+struct page {
+	const struct sockets *sockets;
+	const struct cgroups *cgroups;
+};
 
-#endif /* NHM_PAGE_H */
+/* As replace_file(). */
+int page_write(const struct page *page, const char *path);
+
+#endif /* NHM_EXPORTER_PAGE_H */

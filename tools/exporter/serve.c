@@ -7,7 +7,6 @@
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "exporter/exporter.h"
@@ -69,6 +68,15 @@ static enum MHD_Result refuse(struct MHD_Connection *client, unsigned int status
 			     "text/plain");
 }
 
+static bool is_fresh(int fd)
+{
+	unsigned long long written;
+	char start[64] = "";
+
+	return pread(fd, start, sizeof(start) - 1, 0) > 0 && sscanf(start, PAGE_STAMP, &written) == 1 &&
+	       now_ns() / NSEC_PER_SEC - written <= STALE_SECONDS;
+}
+
 /* Old counts would pass for a machine that has fallen idle. */
 static enum MHD_Result send_page(struct MHD_Connection *client)
 {
@@ -76,13 +84,12 @@ static enum MHD_Result send_page(struct MHD_Connection *client)
 	struct MHD_Response *response = NULL;
 	struct stat info;
 
-	if (fd >= 0 && !fstat(fd, &info) && time(NULL) - info.st_mtime <= STALE_SECONDS)
+	if (fd >= 0 && !fstat(fd, &info) && is_fresh(fd))
 		response = MHD_create_response_from_fd(info.st_size, fd);
 	if (response)
 		return send_response(client, MHD_HTTP_OK, response,
 				     "text/plain; version=0.0.4; charset=utf-8");
-	if (fd >= 0)
-		close(fd);
+	close_fd(fd);
 	return refuse(client, MHD_HTTP_SERVICE_UNAVAILABLE,
 		      "The collector is not running: see 'journalctl -u nhm-uncore-collector'.\n");
 }

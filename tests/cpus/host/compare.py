@@ -14,13 +14,15 @@ import math
 import re
 import sys
 
+import level3
 import shipped
-from perf_files import Perf, count, entries, number, work_out
+from perf_files import OPERAND, Perf, count, entries, number, work_out
 from task_dram import compare_task_dram
 
 # Their formulas are not perf's, so each event is compared by the name that a comment gives it.
 BY_NAME = ('nehalem-core.ini', 'sandybridge-to-skylake.ini')
 ANY_THREAD = 1 << 21
+TERMS = {'event': 0, 'umask': 8, 'edge': 18, 'cmask': 24}
 
 INTEL = {
     'td_retiring': 'tma_retiring', 'td_bad_spec': 'tma_bad_speculation',
@@ -37,6 +39,9 @@ TREMONT = {
         ('td_retiring', 'retiring'), ('td_bad_spec', 'bad_speculation'),
         ('td_fe_bound', 'fe_bound'), ('td_be_bound', 'be_bound'))
 }
+PARTS = {'td_retiring': 'topdown_retiring.all_p', 'td_bad_spec': 'topdown_bad_speculation.all_p',
+         'td_fe_bound': 'topdown_fe_bound.all_p', 'td_be_bound': 'topdown_be_bound.all_p'}
+ARCTIC_WOLF = {ours: f'{event} / ({" + ".join(PARTS.values())})' for ours, event in PARTS.items()}
 AMD = {
     'td_retiring': 'retiring', 'td_bad_spec': 'bad_speculation', 'td_fe_bound': 'frontend_bound',
     'td_be_bound': 'backend_bound', 'td_smt_contention': 'smt_contention',
@@ -65,6 +70,7 @@ ARM = {
 SAME_DESIGN = {
     ('arrowlake', 'cpu_lowpower'): ('meteorlake', 'cpu_atom'),
     ('clearwaterforest', ''): ('lunarlake', 'cpu_atom'),
+    ('novalake', 'cpu_core'): ('lunarlake', 'cpu_core'),
     ('pantherlake', 'cpu_atom'): ('lunarlake', 'cpu_atom'),
     ('pantherlake', 'cpu_core'): ('lunarlake', 'cpu_core'),
 }
@@ -75,7 +81,6 @@ EQUAL = {
     'topdown-retiring': 'uops_retired.slots',
     'topdown-fe-bound': 'idq_bubbles.core | idq_uops_not_delivered.core',
     'topdown-be-bound': 'topdown.backend_bound_slots',
-    'topdown-bad-spec': 'slots - topdown-retiring - topdown-fe-bound - topdown-be-bound',
     'topdown-heavy-ops': 'uops_retired.heavy',
     'topdown-br-mispredict': 'topdown.br_mispredict_slots',
     'topdown-mem-bound': 'topdown.memory_bound_slots',
@@ -83,6 +88,11 @@ EQUAL = {
         '8 * idq_bubbles.fetch_latency | 6 * idq_bubbles.cycles_0_uops_deliv.core',
     'stall_slot': 'stall_slot_frontend + stall_slot_backend',
 }
+
+RENAMED = {'mem_load_retired.l2_hit': 'mem_load_retired.l2_hit_local'}
+
+# The general counters' parts add up to the slots. The four of the group need not.
+BAD_SPEC = ('slots - topdown-retiring - topdown-fe-bound - topdown-be-bound', 'slots / 7')
 
 # caps/slots, which perf's formulas use. AmpereOne's is used by ours too, so any will do.
 WIDTHS = {'d40': 8, 'd49': 5, 'd4f': 8, 'd8e': 5, 'd83': 10, 'd84': 10, 'ac3': 4, 'ac4': 4}
@@ -109,27 +119,45 @@ def first_of(choices, cpu, value_of):
 
 def their_value(perf, word):
     name, *terms = re.sub(r'^\w+@|[@\\]', '', word).lower().split(',')
+    if name not in perf.events:
+        name = RENAMED.get(name, name)
     if name == '#slots':
         return WIDTHS[perf.cpu[-4:-1]]
+    if name == 'topdown-bad-spec':
+        return first_of(BAD_SPEC[perf.grouped], perf.cpu, lambda word: their_value(perf, word))
     if name in EQUAL:
         return first_of(EQUAL[name], perf.cpu, lambda word: their_value(perf, word))
     if name in perf.metrics:
         return work_out(perf.metrics[name], perf.cpu, lambda word: their_value(perf, word))
-    return count(perf.raw(name) | sum(int(term.split('=')[1], 0) << 24 for term in terms))
+    if re.fullmatch('r[0-9a-f]+', name):
+        return perf.count(int(name[1:], 16))
+    return perf.count(with_terms(perf.raw(name), terms), number(perf.events[name], 'MSRValue'))
+
+
+def with_terms(config, terms):
+    for key, _, value in (term.partition('=') for term in terms):
+        config = config & ~(0xff << TERMS[key] if value else 0) | int(value or '1', 0) << TERMS[key]
+    return config
 
 
 class Absent(Exception):
     pass
 
 
-def our_value(perf, ours, grouped, word):
+def our_value(perf, ours, word):
     if word in ours:
-        return work_out(ours[word], perf.own_cpu,
-                        lambda word: our_value(perf, ours, grouped, word))
+        return work_out(ours[word], perf.own_cpu, lambda word: our_value(perf, ours, word))
     if word == '#topdown_group':
-        return grouped
+        return perf.grouped
     if re.fullmatch('r[0-9a-f]+', word):
-        return count(int(word[1:], 16))
+        return perf.count(int(word[1:], 16))
+    if word.startswith('armv*/event='):
+        return perf.count(int(word[12:-1], 16))
+    if word.startswith('cpu*/'):
+        terms, _, extra = word[5:-1].partition(',frontend=')
+        return perf.count(with_terms(0, terms.split(',')), int(extra, 0))
+    if word == 'instructions':
+        return their_value(perf, 'inst_retired' if perf.cpu[:2] == '0x' else 'ex_ret_instr')
     if word.startswith('td_'):
         raise Absent
     return their_value(perf, word.removeprefix('armv*/').rstrip('/'))
@@ -141,18 +169,57 @@ def compare_topdown(perf, ours):
         theirs = TREMONT
     if (perf.folder, perf.core_type) in SAME_DESIGN:
         perf.metrics = perf.read(*SAME_DESIGN[perf.folder, perf.core_type])[1]
+    if (perf.folder, perf.core_type) == ('novalake', 'cpu_atom'):
+        theirs = ARCTIC_WOLF
     compared = set()
     for name in ours:
-        for grouped in (0, 1) if name != 'td_slots' and not name.endswith('_share') else ():
+        for perf.grouped in (0, 1) if not re.search('_(slots|scale|share)$', name) else ():
             try:
-                got = our_value(perf, ours, grouped, name)
+                got = our_value(perf, ours, name)
             except Absent:
                 continue
-            got /= our_value(perf, ours, grouped, 'td_slots')
+            got /= our_value(perf, ours, 'td_slots')
             want = first_of(theirs[name], perf.cpu, lambda word: their_value(perf, word))
             assert math.isclose(got, want), f'{name} is {got}, not {want}'
             compared.add(name)
     assert compared >= set(TREMONT), 'level 1 is not complete'
+
+
+def compare_level3(perf, own, section):
+    """Level 1 has its own check, so that retiring is the same made-up share on both sides."""
+    ours = {name: other.keys['expr'] for name, other in own.items()}
+    ours['td_retiring'] = 'td_slots / 3'
+    if (perf.folder, perf.core_type) in SAME_DESIGN:
+        perf.metrics = perf.read(*SAME_DESIGN[perf.folder, perf.core_type])[1]
+    perf.metrics = perf.metrics | {'tma_retiring': '1 / 3'}
+    if any(other.path.name in BY_NAME for other in own.values()):
+        ours['td_slots'] = '4 * r3c'
+    whole = {'cycles': 'td_cycles', 'slots': 'td_slots', None: '1'}[section.keys.get('unit')]
+    for perf.seed in range(1, 9) if ' if ' in section.keys['expr'] else (1,):
+        got = work_out(f'{section.name} / {whole}', perf.own_cpu,
+                       lambda word: our_value(perf, ours, word))
+        want = first_of(level3.their_formula(perf, section.name), perf.cpu,
+                        lambda word: their_value(perf, word))
+        assert math.isclose(got, want), f'{section.name} is {got}, not {want}'
+
+
+def compare_sample(perf, section):
+    operands = OPERAND.findall(section.keys['expr'])
+    for word in OPERAND.findall(section.keys['sample'].partition('#')[0]):
+        assert word in operands or our_value(perf, {}, word) == first_of(
+            level3.SAMPLES[section.name], perf.cpu, lambda word: their_value(perf, word)
+        ), f'{section.name} samples {word}'
+
+
+def compare_thresholds(perf, own):
+    names = INTEL | level3.INTEL
+    for part in own.keys() & names.keys():
+        share = own.get(part + '_share')
+        theirs = [perf.thresholds[name] for name in names[part].split(' | ')
+                  if name in perf.thresholds]
+        if share and theirs:
+            got, want = level3.own_limit(share.keys['threshold']), level3.own_limit(theirs[0])
+            assert math.isclose(got, 100 * want), f'{part} is flagged above {got}%'
 
 
 def uncore_count(**terms):
@@ -172,9 +239,9 @@ def perf_uncore_count(perf, name):
 
 def intel_driver(perf):
     """The name under which intel_uncore sets this model up."""
-    model = perf.cpu.split('-')[2]
+    _, series, model, _ = perf.cpu.split('-')
     family = perf.source('arch/x86/include/asm/intel-family.h')
-    name = re.search(rf'define (\w+)\s+IFM\(6, 0x{model}\)', family)[1]
+    name = re.search(rf'define (\w+)\s+IFM\({series}, 0x0?{model}\)', family)[1]
     found = re.search(rf'\({name},\s+&(\w+)_uncore_init',
                       perf.source('arch/x86/events/intel/uncore.c'))
     assert found, 'intel_uncore does not know this model'
@@ -252,13 +319,35 @@ def compare_names(perf, section):
         assert ours == perf.raw(name.replace('.thread', '.thread_p')), f'r{code} is not {name}'
 
 
+def is_level3(section):
+    return section.path.stem.endswith(('-level3', '-evidence', '-thresholds'))
+
+
+def deeper_checks(cpu, core_type, sections):
+    """A later file's section takes the place of an earlier one's. In one file, the first holds."""
+    own = {}
+    for section in sections:
+        if section.name not in own or own[section.name].path != section.path:
+            own[section.name] = section
+    for name, section in own.items():
+        if name == 'td_vendor_thresholds':
+            yield section.path, cpu, core_type, compare_thresholds, own
+        elif is_level3(section) and not name.endswith(('_share', 'td_cycles')):
+            yield section.path, cpu, core_type, compare_level3, own, section
+        if name.startswith('td_') and 'sample' in section.keys:
+            yield section.path, cpu, core_type, compare_sample, section
+
+
 def checks(sections):
     """Each is a file, a CPU, and a function with its arguments."""
     for cpu in shipped.all_cpus(sections):
         for core_type in '', 'cpu_core', 'cpu_atom', 'cpu_lowpower':
             own = [section for section in sections if section.is_for(cpu, core_type)]
             ours, files = {}, {}
+            yield from deeper_checks(cpu, core_type, own)
             for section in own:
+                if is_level3(section):
+                    continue
                 if section.path.name in BY_NAME:
                     yield section.path, cpu, '', compare_names, section
                 elif section.keys.get('pmu', '').startswith('nest_'):
@@ -274,20 +363,21 @@ def checks(sections):
 
 
 def main(linux):
-    # Those name the module's own events, which tests/outside compares with libpfm4's.
+    # tests/outside compares the module's own events with libpfm4's. memory.ini names no event.
     sections = [section for section in shipped.sections()
-                if section.keys.get('pmu') != 'nhm_uncore']
+                if section.keys.get('pmu') != 'nhm_uncore' and section.path.name != 'memory.ini']
     failures, compared = collections.defaultdict(list), collections.defaultdict(set)
     perf_for = functools.cache(functools.partial(Perf, linux))
-    for path, cpu, core_type, compare, argument in checks(sections):
+    for path, cpu, core_type, compare, *arguments in checks(sections):
         compared[path].add((cpu, core_type))
         try:
-            compare(copy.copy(perf_for(cpu, core_type)), argument)
+            compare(copy.copy(perf_for(cpu, core_type)), *arguments)
         except (AssertionError, LookupError) as error:
             failures[path].append(f'{cpu} {core_type}: {error!r}')
 
     for path in sorted({section.path for section in sections if section.cpus()
-                        and section.name.startswith(('td_', 'mem_', 'task_'))}):
+                        and (section.name.startswith(('td_', 'mem_', 'task_'))
+                             or is_level3(section))}):
         print(*failures[path], f'{path.name}: {len(compared[path])} models or types', sep='\n')
         verdict = 'FAIL' if failures[path] or not compared[path] else 'PASS'
         print(verdict, f'{path.parent.name}/{path.name} agrees with its sources')

@@ -17,22 +17,26 @@ OPERAND = re.compile(r'''strcmp_cpuid_str\(\w+\) | \#\w+ | \d[\d.]*(?:e\d+)?
 
 
 @functools.cache
-def count(encoding):
-    """Equal only for equal encodings."""
-    return random.Random(repr(encoding)).uniform(1000, 2000)
+def count(encoding, seed=0):
+    """Equal only for equal encodings. With a seed they vary enough to take each branch of an if."""
+    return random.Random(f'{encoding!r} {seed}').uniform(10 if seed else 1000, 2000)
 
 
 def work_out(formula, cpu, value_of):
     """Both grammars are Python's, once the operands are numbers. Clamps at 0 are left out."""
+    if ' if #has_pmem > 0 else ' in formula:
+        formula = formula.rpartition(' if #has_pmem > 0 else ')[2].removesuffix(')')
+
     def replace(match):
         word = match[0]
         if word.startswith('strcmp_cpuid_str'):
             return str(int(shipped.matches(word[17:-1], cpu)))
-        if word[0].isdigit() or word in ('if', 'else', 'max', 'd_ratio'):
+        if word[0].isdigit() or word in ('if', 'else', 'max', 'd_ratio', 'at_least', 'at_most'):
             return word
         return f'({value_of(word)!r})'
 
-    functions = {'max': lambda a, b: a or b, 'd_ratio': lambda a, b: a / b}
+    functions = {'max': lambda a, b: a or b, 'd_ratio': lambda a, b: a / b,
+                 'at_least': lambda a, b: a, 'at_most': lambda a, b: a}
     return eval(f'({OPERAND.sub(replace, formula)})', functions)
 
 
@@ -52,7 +56,7 @@ def map_rows(arch):
 def events_and_metrics(arch, folder, core_type):
     standard = {entry.get('EventName', entry.get('MetricName', '')).lower(): entry
                 for entry in entries(arch)}
-    events, metrics = {}, {}
+    events, metrics, thresholds = {}, {}, {}
     for entry in entries(arch / folder):
         entry = standard.get(entry.get('ArchStdEvent', '').lower(), {}) | entry
         unit = entry.get('Unit', '')
@@ -60,9 +64,10 @@ def events_and_metrics(arch, folder, core_type):
             continue
         if 'MetricName' in entry:
             metrics[entry['MetricName'].lower()] = entry['MetricExpr']
+            thresholds[entry['MetricName'].lower()] = entry.get('MetricThreshold')
         elif 'EventName' in entry:
             events[entry['EventName'].lower()] = entry
-    return events, metrics
+    return events, metrics, thresholds
 
 
 def number(entry, key):
@@ -78,7 +83,8 @@ class Perf:
         self.arch = self.linux / 'tools/perf/pmu-events/arch'
         self.arch /= 'powerpc' if cpu[:4] == '0x00' else 'arm64' if cpu[:2] == '0x' else 'x86'
         self.folder = self.find_folder(self.cpu)
-        self.events, self.metrics = self.read(self.folder, core_type)
+        self.events, self.metrics, self.thresholds = self.read(self.folder, core_type)
+        self.grouped = self.seed = 0
 
     def find_folder(self, cpu):
         for row in map_rows(self.arch):
@@ -100,6 +106,10 @@ class Perf:
         return (code & 0xff | code >> 8 << 32 | number(entry, 'UMask') << 8 |
                 number(entry, 'EdgeDetect') << 18 | number(entry, 'Invert') << 23 |
                 number(entry, 'CounterMask') << 24)
+
+    def count(self, config, extra=0):
+        """Of a core event, with the value of the further register that it may need."""
+        return count((config, extra) if extra else config, self.seed)
 
     def source(self, path):
         return (self.linux / path).read_text()

@@ -70,7 +70,8 @@ def sections():
 
 def all_cpus(sections):
     """Every x86 identity, and each Arm and POWER one that a file is for."""
-    families = ('GenuineIntel-6', 'AuthenticAMD-23', 'AuthenticAMD-25', 'AuthenticAMD-26')
+    families = ('GenuineIntel-6', 'GenuineIntel-18', 'AuthenticAMD-23', 'AuthenticAMD-25',
+                'AuthenticAMD-26')
     arm = {pattern for section in sections if section.path.parent.name == 'arm64'
            for pattern, _ in section.cpus()}
     return ([f'{family}-{model:X}-4' for family in families for model in range(256)] +

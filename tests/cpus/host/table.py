@@ -14,7 +14,7 @@ import sys
 import shipped
 from perf_files import work_out
 
-HEADING = '| CPUs | Kernel events | Only in the command | Checked |'
+HEADING = '| CPUs | Kernel metrics | Only in the command | Checked |'
 
 TESTS = {
     'td': ('derived/builtin.c', 'cpus/topdown.sh', 'cpus/scarce.sh'),

@@ -7,6 +7,9 @@
  *
  * The events happen in the instance that serves CPU. Where only a die's own CPUs
  * reach the registers, it is a fault to read a counter from another die.
+ *
+ * With reads=CONFIG and writes=CONFIG, those events also count the emulator's DRAM
+ * traffic, of which the socket's PMUs get equal parts.
  */
 #include <linux/cpuhotplug.h>
 #include <linux/delay.h>
@@ -15,6 +18,7 @@
 #include <linux/perf_event.h>
 #include <linux/slab.h>
 
+#include "abi.h"
 #include "memory_drivers.h"
 
 #define MAX_PMUS	32
@@ -29,6 +33,8 @@ struct source {
 struct instance {
 	int cpu;		/* -1 while it has none */
 	unsigned int used;	/* counters */
+	unsigned int resets;
+	bool stopped;
 	struct source sources[MAX_SOURCES];
 };
 
@@ -64,6 +70,16 @@ MODULE_PARM_DESC(shared_mask, "Its cpumask does not tell, as in Linux 6.12");
 static bool msrs;
 module_param(msrs, bool, 0444);
 MODULE_PARM_DESC(msrs, "Intel's counters are in MSRs, as those of its other uncore PMUs are");
+
+static unsigned long reads, writes, per_read = 1, per_write = 1;
+module_param(reads, ulong, 0444);
+MODULE_PARM_DESC(reads, "The event that counts the lines that the emulator reads");
+module_param(writes, ulong, 0444);
+MODULE_PARM_DESC(writes, "The event that counts the lines that it writes");
+module_param(per_read, ulong, 0444);
+MODULE_PARM_DESC(per_read, "What a line adds to the first");
+module_param(per_write, ulong, 0444);
+MODULE_PARM_DESC(per_write, "What a line adds to the second");
 
 static struct fake_pmu *pmus[MAX_PMUS];
 static unsigned int nr_pmus, count;
@@ -106,17 +122,50 @@ static u64 total_now(const struct source *source, u64 now)
 	       mul_u64_u64_div_u64(now - source->since, source->per_second, NSEC_PER_SEC);
 }
 
+static u64 emulator_tally(unsigned long socket, unsigned long variable)
+{
+#if defined(CONFIG_X86_64)
+	unsigned long result = EMU_LEAF, request = EMU_SOCKET_GET;
+
+	asm volatile("cpuid" : "+a"(result), "+b"(socket), "+c"(request), "+d"(variable));
+	return result;
+#elif defined(CONFIG_ARM64)
+	register unsigned long x0 asm("x0") = EMU_SOCKET_GET;
+	register unsigned long x1 asm("x1") = socket;
+	register unsigned long x2 asm("x2") = variable;
+
+	asm volatile("msr s3_3_c15_c0_0, %0" : "+r"(x0), "+r"(x1) : "r"(x2));
+	return x1;
+#else
+	return 0;
+#endif
+}
+
+static u64 emulated_traffic(struct perf_event *event)
+{
+	struct fake_pmu *fake = to_fake(event->pmu);
+	unsigned int parts = fake->kind->span == EACH_DIE ? count : 1;
+	bool write = event->attr.config == writes;
+	u64 lines;
+
+	if (!reads || fake->kind != pmus[0]->kind || (!write && event->attr.config != reads))
+		return 0;
+	lines = emulator_tally(socket_of(event->cpu), write ? EMU_DRAM_WRITES : EMU_DRAM_READS);
+	return div_u64(lines + fake->number % parts, parts) * (write ? per_write : per_read);
+}
+
 static u64 total_of(struct perf_event *event)
 {
 	struct instance *instance = event->pmu_private;
+	u64 total = emulated_traffic(event);
 	int i;
 
 	if (msrs || !to_fake(event->pmu)->kind->roams)
 		WARN_ON_ONCE(die_of(smp_processor_id()) != die_of(READ_ONCE(event->cpu)));
 	for (i = 0; i < MAX_SOURCES; i++)
 		if (instance->sources[i].config == event->attr.config)
-			return total_now(&instance->sources[i], ktime_get_ns());
-	return 0;
+			return total + total_now(&instance->sources[i], ktime_get_ns());
+	return total;
 }
 
 static bool group_fits(struct perf_event *event, const struct pmu_kind *kind)
@@ -147,6 +196,7 @@ static int fake_init(struct perf_event *event)
 
 	event->cpu = instance->cpu;
 	event->pmu_private = instance;
+	instance->resets += fake->kind->fragile;
 	if (fake->kind->roams)
 		event->event_caps |= PERF_EV_CAP_READ_ACTIVE_PKG;
 	return 0;
@@ -154,14 +204,25 @@ static int fake_init(struct perf_event *event)
 
 static void fake_read(struct perf_event *event)
 {
-	u64 now = total_of(event);
+	struct instance *instance = event->pmu_private;
+	u64 now = total_of(event), step = now - local64_xchg(&event->hw.prev_count, now);
 
-	local64_add(now - local64_xchg(&event->hw.prev_count, now), &event->count);
+	/* The driver starts a counter at 2^31, and takes its fall to 0 for a wrap. */
+	if (event->hw.config != instance->resets)
+		step = BIT_ULL(31);
+	else if (instance->stopped)
+		step = 0;
+	event->hw.config = instance->resets;
+	local64_add(step, &event->count);
 }
 
 static void fake_start(struct perf_event *event, int flags)
 {
+	struct instance *instance = event->pmu_private;
+
 	local64_set(&event->hw.prev_count, total_of(event));
+	event->hw.config = instance->resets;
+	instance->stopped = false;
 }
 
 static void fake_stop(struct perf_event *event, int flags)
@@ -187,6 +248,7 @@ static void fake_del(struct perf_event *event, int flags)
 
 	fake_read(event);
 	instance->used--;
+	instance->stopped = to_fake(event->pmu)->kind->fragile;
 }
 
 static ssize_t cpumask_show(struct device *dev, struct device_attribute *attr, char *page)

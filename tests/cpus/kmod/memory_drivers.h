@@ -26,6 +26,7 @@ struct pmu_kind {
 	bool roams;			/* it sets PERF_EV_CAP_READ_ACTIVE_PKG */
 	bool alone;			/* it refuses groups */
 	const struct text_file *formats, *events;
+	bool fragile;			/* an open resets all its counters, and a stop stops all */
 };
 
 static const struct text_file intel_formats[] = {
@@ -88,6 +89,10 @@ static const struct text_file df5_formats[] = {
 	{ "event", "config:0-7,32-37" }, { "umask", "config:8-15,24-27" }, {}
 };
 
+static const struct text_file umc_formats[] = {
+	{ "event", "config:0-7" }, { "rdwrmask", "config:8-9" }, {}
+};
+
 static const struct text_file scf_formats[] = { { "event", "config:0-32" }, {} };
 
 static const struct text_file scf_events[] = {
@@ -127,10 +132,12 @@ static const struct pmu_kind kinds[] = {
 	INTEL("adl", "uncore_imc_%u", 2, 5, intel_formats, no_files),
 	{ "df", "amd_df", 1, 4, EACH_DIE, false, false, df_formats, no_files },
 	{ "df5", "amd_df", 1, 16, EACH_DIE, false, false, df5_formats, no_files },
+	{ "umc", "amd_umc_%u", 4, 4, EACH_DIE, false, false, umc_formats, no_files },
 	{ "scf", "nvidia_scf_pmu_%u", 2, 8, OWN_SOCKET, false, false, scf_formats, scf_events },
 	{ "hnf", "arm_cmn_%u", 2, 4, NEAR_SOCKET, false, false, cmn_formats, hnf_events },
 	{ "hns", "arm_cmn_%u", 2, 4, NEAR_SOCKET, false, false, cmn_formats, hns_events },
-	{ "drw", "ali_drw_2%x000", 16, 16, PROBING_CPU, false, true, client_formats, drw_events },
+	{ "drw", "ali_drw_2%x000", 16, 16, PROBING_CPU, false, true, client_formats, drw_events,
+	  true },
 };
 
 #endif

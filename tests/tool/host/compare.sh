@@ -10,6 +10,14 @@ runs() {
 	log "1.0,total,,ipc,$1,,exact,,,,$3,$2"
 }
 
+# each VALUE...: the total of a command with these runs. FAILED is how many more of them failed.
+each() {
+	echo time,span,socket,event,value,unit,quality,counted,target,runs,command,kind,values,failed
+	awk -v values="$*" -v failed="${FAILED:-0}" 'BEGIN {
+		for (i = runs = split(values, value); i; i--) sum += value[i]
+		print "1,total,,time," sum / runs ",,exact,1,," runs ",./app,count," values "," failed }'
+}
+
 # The errors are 2 / sqrt(5) and 6 / sqrt(10). Together that is 2.0976, with 12.1 degrees of
 # freedom, for which the tables have t = 2.179.
 test_spread_of_runs() {
@@ -50,7 +58,7 @@ test_different_lengths() {
 
 	# A command that does the same in half the time has the same counts.
 	exits 0 nhm-uncore compare <(sed 's/,0,hits/,,hits/' a) <(counts hits 200 200 | sed 's/,0,hits/,,hits/')
-	shows 'hits 400 400 +0.00% 0.00% within the spread'
+	shows 'hits 400 400 +0.00% spread unknown'
 
 	# A process without a record was idle.
 	log {1,2,3,4}.0,interval,,hits,100,,exact,,pid:1 4.0,interval,,hits,100,,exact,,pid:2 \
@@ -96,12 +104,99 @@ test_limits() {
 	exits 3 nhm-uncore compare b a --fail-below ipc=9
 	exits 3 nhm-uncore compare --fail-below IPC=-9 b a
 	exits 0 nhm-uncore compare b a --fail-below ipc=9.1 --fail-above ipc=0
-	exits 0 nhm-uncore compare a <(runs 110 30 9) --fail-above ipc=1
+	exits 4 nhm-uncore compare a <(runs 110 30 9) --fail-above ipc=1
+	says 'ipc rose by 10.00%, and the limit is 1%, but that may be chance'
+	exits 0 nhm-uncore compare a <(runs 110 30 9) --fail-above ipc=11
 	exits 3 nhm-uncore compare <(runs 0 '' '') <(runs 1 '' '') --fail-above ipc=1000
 	exits 1 nhm-uncore compare a b --fail-above ipc=1 --fail-above ipk=1
 	says "did you mean 'ipc'"
 	exits 3 nhm-uncore compare <(counts cpu/event=1/ 1) <(counts cpu/event=1/ 2) --fail-above cpu/event=1/=5
 	exits 3 nhm-uncore compare <(counts derived/x/ 1) <(counts derived/x/ 2) --fail-above x=5
+}
+
+test_outliers() {
+	each 99 100 101 100 100 99 101 100 100 100 >a
+	exits 0 nhm-uncore compare a <(each 99 100 101 300 100 99 101 100 100 100) --fail-above time=5
+	says '^time +100 +100 +\+0.00%'
+	says 'leave out runs'
+	exits 3 nhm-uncore compare a <(each 200 201 199 200 2000) --fail-above time=5
+	says 'time rose by 100.00%'
+
+	# An outlier from before hides nothing.
+	exits 3 nhm-uncore compare <(each 99 100 101 100 2000) <(each 120 121 119) --fail-above time=5
+
+	each 99 300 101 300 100 99 300 100 300 100 >often
+	exits 4 nhm-uncore compare a often --fail-above time=5
+	says 'time is far higher than usual in 4 of 10 runs, and was in 0 of 10'
+	exits 0 nhm-uncore compare often often --fail-above time=5
+	exits 0 nhm-uncore compare a often --fail-below time=5
+	exits 0 nhm-uncore compare a often --fail-above time=250
+	exits 4 nhm-uncore compare often <(each 300 301 299 300 300 300 99 100 101 100) --fail-above time=5
+
+	# A log of an earlier release has the mean alone.
+	exits 4 nhm-uncore compare <(log 1.0,total,,time,100,,exact,,,,10,1) often --fail-above time=5
+}
+
+test_values_with_decimal_commas() {
+	each 99.5 100.5 100 300 >a
+	exits 0 nhm-uncore compare a <(tr ,. ';,' <a | sed 's/^1;/1,0;/') --fail-above time=0
+	says '^time +100 +100 '
+	exits 1 nhm-uncore compare a <(sed 's/ 300/ 3x/' a)
+	says "the run's value '3x' is not a number"
+	exits 1 nhm-uncore compare a <(sed 's/ 300//' a)
+	says 'there are 3 values for 4 runs'
+}
+
+test_failed_runs() {
+	each 100 101 99 >a
+	FAILED=1 each 100 101 99 >b
+	exits 1 nhm-uncore compare a b
+	says '1 run failed in b, and none in the other log'
+	exits 1 nhm-uncore compare b a --fail-above time=5
+	exits 0 nhm-uncore compare a b --fail-above time=5 --ignore-failure
+	exits 0 nhm-uncore compare b b --fail-above time=5
+	exits 1 nhm-uncore compare <(log 1.0,total,,time,100,,exact) b
+}
+
+# The second has twice the count in twice the time.
+test_totals_or_rates() {
+	local subject status
+
+	for subject in 'all CPUs:0' 'pid:7:0' './app:3' 'all CPUs during ./app:4' ':4'; do
+		status=${subject##*:}
+		FACTS=db1,,,${subject%:*},
+		counts hits 100 100 >a
+		counts hits 100 100 100 100 >b
+		exits "$status" nhm-uncore compare a b --fail-above hits=5
+		((status != 4)) || says 'rose by 100.00%, .* in total but not per second: give --totals'
+		exits 3 nhm-uncore compare a b --fail-above hits=5 --totals
+		exits 0 nhm-uncore compare a b --fail-above hits=5 --rates
+	done
+	exits 4 nhm-uncore compare b <(counts hits 200 200) --fail-above hits=5
+	says 'per second but not in total'
+	exits 3 nhm-uncore compare a <(counts hits 200 200 200) --fail-above hits=5
+	exits 0 nhm-uncore compare b <(counts hits 90 90) --fail-above hits=5
+
+	exits 1 nhm-uncore compare - <(echo 5,,faults,100,100.00,,) --rates <<<5,,faults,100,100.00,,
+	says 'has no rates'
+}
+
+test_json_and_markdown() {
+	each 99 100 101 >a
+	each 109 110 111 >b
+	nhm-uncore compare a b -f json --fail-above time=5 >out 2>/dev/null || check_eq $? 3
+	check_eq "$(jq -c '[.status, .failures[0], (.changes[0] | .event, .before, .after, .change,
+			    .significant, .after_values, (.low, .high | round))]' out)" \
+		'[3,"time rose by 10.00%, and the limit is 5%","time",100,110,10,true,[109,110,111],8,12]'
+	exits 3 nhm-uncore compare a b -f markdown --fail-above time=5
+	shows '| time | 100 | 110 | | **+10.00%** | 2.27% | beyond the spread |'
+	says '^\*\*Not passed:\*\* time rose'
+
+	log '1.0,total,,a|b_c<i>*_`[x](y)@z\,0,,exact' 1.0,total,,lost,,,missing >a
+	exits 0 nhm-uncore compare a a -f markdown
+	shows '| a\|b_c&#60;i&#62;\*\_\`\[x\](y)&#64;z\\ | 0 | 0 | | +0.00% | spread unknown |'
+	check_eq "$(nhm-uncore compare a <(sed 's/,0,,exact/,1,,exact/' a) -f json |
+		    jq -c '[.changes[] | .after, .change]')" '[1,null,null,null]'
 }
 
 test_usage() {
@@ -112,6 +207,10 @@ test_usage() {
 		exits 2 nhm-uncore compare a a --fail-above $limit
 	done
 	exits 2 nhm-uncore compare a
+	exits 2 nhm-uncore compare a a a
+	exits 2 nhm-uncore compare a a --totals --rates
+	exits 2 nhm-uncore compare a a -f csv
+	exits 2 nhm-uncore compare a a --warmup 1
 	exits 2 nhm-uncore compare - -
 	exits 1 nhm-uncore compare a absent
 	says 'absent: No such file'
@@ -133,6 +232,70 @@ test_real_runs() {
 	nhm-uncore stat -e faults:u -r 3 -f json -o b -- bash -c 'printf -v text %3000000s'
 	exits 3 nhm-uncore compare a b --fail-above faults:u=100
 	says '^faults:u .* beyond the spread'
+}
+
+# For bash -c: "faults N" makes about N page faults more than it would.
+# shellcheck disable=SC2016
+FAULTS='faults() { dd if=/dev/zero of=/dev/null bs=$(($1 * 4))K count=1 status=none; };'
+
+test_a_real_job_with_intervals() {
+	need_perf
+	nhm-uncore stat -e faults:u -I 50 -f csv -o a -- bash -c "$FAULTS faults 1; sleep 0.3"
+	nhm-uncore stat -e faults:u -I 50 -f csv -o b -- \
+		bash -c "$FAULTS for _ in {1..12}; do faults 1; done; sleep 0.3"
+	exits 3 nhm-uncore compare a b --fail-above faults:u=5
+}
+
+test_a_real_ratio_without_totals() {
+	need_perf
+	printf '[one]\nexpr = faults:u / faults:u\n' >one.ini
+	nhm-uncore stat --metric-file one.ini -M one -I 30 -f csv -- \
+		bash -c "$FAULTS for _ in {1..8}; do faults 1; sleep 0.02; done" | grep -v ,total, >growing
+	exits 0 nhm-uncore compare growing growing
+	says '^one +~?1 +~?1 '
+}
+
+test_real_slow_runs() {
+	need_perf
+	nhm-uncore stat -e duration_time -r 5 -f csv -o a -- sleep 0.05
+	# shellcheck disable=SC2016
+	nhm-uncore stat -e duration_time -r 5 -f csv -o b -- \
+		sh -c 'echo >>runs; [ "$(wc -l <runs)" -lt 5 ] && sleep 0.15 || sleep 1'
+	nhm-uncore compare a b --fail-above duration_time=5 >out 2>&1 || echo "status $?" >>out
+	check_match "$(<out)" '^status [34]$'
+}
+
+test_a_real_program_that_crashes() {
+	need_perf
+	nhm-uncore stat -e duration_time -r 3 -f csv -o a -- sleep 0.02
+	exits 1 nhm-uncore stat -e duration_time -r 3 -f json -o failed -- false
+	exits 1 nhm-uncore compare a failed --fail-above duration_time=5
+	says '3 runs failed in failed'
+	# shellcheck disable=SC2016
+	exits 139 nhm-uncore stat -e duration_time -r 3 -f csv -o killed -- sh -c 'kill -SEGV $$'
+	exits 1 nhm-uncore compare a killed --fail-above duration_time=5
+	exits 1 nhm-uncore compare killed killed --fail-above duration_time=5
+}
+
+# recipe NAME OLD NEW: the commands of the manual that follow "# NAME", for programs that sleep.
+recipe() {
+	printf '#!/bin/sh\nexec sleep %s\n' "$2" >app-old
+	printf '#!/bin/sh\nexec sleep %s\n' "$3" >app-new
+	chmod +x app-old app-new
+	sed -n "/^# $1/,/^\(\`\`\`\)\?\$/p" "$TOP/docs/reports.md" | grep ^nhm-uncore >recipe
+	bash -e recipe
+}
+
+test_the_recipes_for_ci() {
+	local name status
+
+	need_perf
+	for name in 'In CI, with both' 'In CI, with one'; do
+		status=0
+		recipe "$name" 0.03 0.06 >out 2>&1 || status=$?
+		check_match "$status $(grep rose out)" '^[34] .*duration_time rose'
+		exits 0 recipe "$name" 0.03 0.001
+	done
 }
 
 run_tests "$@"

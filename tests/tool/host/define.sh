@@ -5,7 +5,7 @@
 # shellcheck source=tests/tool/host/sysfs.sh
 . "${BASH_SOURCE[0]%/*}/sysfs.sh"
 
-EXAMPLES=${TOP-}/metrics/examples
+EXAMPLES=${TOP-}/tests/released/0.2.0/examples
 
 test_kinds_of_name() {
 	intel_core
@@ -77,6 +77,11 @@ test_scales_fold() {
 	gives "derived_socket: m 64 Bytes $terms" --unit Bytes m "$read"
 	gives "derived_socket: m 1 lines $terms" --unit lines --scale 1 m "$read"
 	gives 'derived_socket: m 1 Bytes 64:20:0xf04 64:21:0xf04' m "64 * $read"
+	gives 'derived_socket: m 1 Bytes 128:20:0xf04 128:21:0xf04' m "2 * ($read * 64)"
+	gives 'derived_socket: m 1 Bytes 384:20:0xf04 384:21:0xf04' m "2 * 64 * 3 * $read"
+	gives 'derived_socket: m 6.103515625e-05 MiB 128:20:0xf04 128:21:0xf04' m "128 * $read"
+	gives 'derived_socket: m 6.103515625e-05 Bytes 1048576:20:0xf04 1048576:21:0xf04' \
+		--unit Bytes m "1048576 * $read"
 	gives 'derived_socket: m 2.3283064365386963e-10 Joules 1:91:0x2' m power/energy-pkg/
 
 	pmu box 40 cpumask=0 format/event=config:0-7 events/{a=event=1,b=event=2,c=event=3} \
@@ -86,6 +91,37 @@ test_scales_fold() {
 	refuses 'this event is in Joules, and the sum in MiB' m "$read + power/energy-pkg/"
 	refuses 'this event is in plain counts' m "$read + uncore_imc_0/event=4/"
 	refuses 'this event is in MiB, and the sum in lines' --unit lines m "$read"
+}
+
+test_perfs_spellings_of_cache_events() {
+	local pair
+
+	intel_core
+	for pair in L1-dcache-load:0 l1d:0 LLC-loads-misses:10002 dTLB-loads-misses:10003 \
+		L2-miss-write:10102 l1_icache_prefetch_misses:10201 l1-i-speculative-read-refs:201 \
+		branch-loads:5 node-stores:106; do
+		gives "derived: m 1 events 1:3:0x${pair#*:}" m "${pair%:*}"
+	done
+	refuses 'unknown event' m l2_misses
+	refuses 'unknown event' m LLC-loads-stores
+}
+
+# The first two are codes of fixed counters to libpfm4, which the kernel counts 0 for.
+test_libpfm4s_names_count_what_perfs_do() {
+	local pair
+
+	intel_core
+	export LIBPFM_FORCE_PMU=spr
+	for pair in CPU_CLK_UNHALTED.THREAD=0x3c TOPDOWN.BACKEND_BOUND_SLOTS=0x2a4 \
+		spr::INST_RETIRED:ANY=0xc0 UOPS_RETIRED.MS=0x4c2:0x8 UOPS_RETIRED.SLOTS=0x2c2; do
+		gives "derived: m 1 events 1:4:${pair#*=}" m "${pair%=*}"
+	done
+}
+
+# Panther Lake's mask is in two places.
+test_a_term_of_two_ranges() {
+	pmu cpu 4 format/event=config:0-7 format/umask=config:8-15,40-47
+	gives 'derived: m 1 events 1:4:0x1000000f5d1' m cpu/event=0xd1,umask=0x1f5/
 }
 
 test_errors_point_and_suggest() {
@@ -156,7 +192,7 @@ test_name_unit_and_scale_are_checked() {
 test_ipc_example() {
 	intel_core
 	gives 'derived: ipc_instructions 1 instructions 1:0:0x1
-derived: ipc_cycles 1 cycles 1:0:0x0' --file "$EXAMPLES/ipc.ini"
+derived: ipc_cycles 1 cycles 1:0:0x0' --file "$TOP/metrics/examples/ipc.ini"
 }
 
 test_server_memory_example() {

@@ -6,7 +6,7 @@
  */
 #include <math.h>
 
-#include "metrics/expr.h"
+#include "lib/formula/expr.h"
 
 #define TEXT_SIZE	65536
 

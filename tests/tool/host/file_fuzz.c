@@ -7,8 +7,9 @@
  *
  * After a failure, the file INPUT holds the text that caused it.
  */
-#include "metrics/definer.h"
-#include "metrics/import.h"
+#include "cli/process.h"
+#include "lib/formula/definer.h"
+#include "lib/formula/import.h"
 
 #define INPUT		"input"
 #define TEXT_SIZE	8192
@@ -71,7 +72,8 @@ static void damage(char *text)
 static bool try_metrics(void)
 {
 	struct definitions definitions __free(definitions) = {};
-	struct definer definer __free(definer) = { .parts = pick(2) };
+	struct definer definer __free(definer) = { pick(2),
+	.catalog.constants.machine = this_machine() };
 	struct metric_file *file = definer_new_file(&definer);
 	char *message __free(text) = NULL;
 	struct problem problem;
@@ -89,20 +91,18 @@ static bool try_metrics(void)
 /* Returns whether the list was accepted. What is written for it must be a valid metric file. */
 static bool try_import(void)
 {
-	struct perf_list list __free(perf_list) = {};
-	struct catalog catalog __free(catalog) = {};
+	struct perf_list list __free(perf_list) = { this_machine() };
+	struct catalog catalog __free(catalog) = { .constants.machine = this_machine() };
 	struct import import = { .pattern = "*" };
 	char *text __free(text) = NULL;
 	struct metric_file *file;
 	struct problem problem;
-	size_t size;
-	FILE *out;
 
 	if (perf_list_read(&list, INPUT, &problem))
 		return false;
-	out = must(open_memstream(&text, &size));
-	import_metrics(&import, &list, out);
-	fclose(out);
+	text = import_metrics(&import, &list, &problem);
+	if (!text)
+		errx(1, "%s", problem.text);
 
 	file = catalog_new_file(&catalog);
 	if (metric_file_parse(file, "imported", text, &problem) ||
@@ -121,7 +121,7 @@ int main(int argc, char **argv)
 		errx(2, "see the comment at the top");
 	seed = atoi(argv[2]);
 	rounds = atoi(argv[3]);
-	pmu_set_root(argv[4]);
+	this_machine()->pmu_copy = argv[4];
 
 	for (int round = 0; round < rounds; round++) {
 		char *sample __free(text) = must(read_text("%s", argv[5 + pick(argc - 5)]));

@@ -67,12 +67,10 @@ test_saved_in_many_ways() {
 	gives "$LINES" --file m.ini
 }
 
-# Only Debian's inih has variables for its limits. Left alone, they are those of any other.
-test_inih_as_it_comes() {
+test_long_lines() {
 	local wide
 
 	intel_core
-	check_eq "$(nm -D "$OUT/nhm-uncore" | grep -o ' ini_[a-z_]*')" ' ini_parse_stream'
 	printf -v wide '%300s' ''
 	sed "s/ = /$wide=$wide/; s/[+#]/$wide&$wide/; s/\\[/&$wide/" <<<"$CLEAN" >m.ini
 	gives "$LINES" --file m.ini

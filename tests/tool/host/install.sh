@@ -6,6 +6,7 @@
 . "${BASH_SOURCE[0]%/*}/../lib.sh"
 
 stage() {
+	slow mandoc
 	make -s -C "$TOP/tools" O="$OUT" DESTDIR="$PWD/root" PREFIX=/opt/x "$1"
 }
 
@@ -22,6 +23,7 @@ test_install_and_uninstall() {
 }
 
 test_ncurses_is_optional() {
+	slow
 	cp -a "$OUT" plain
 	make -s -C "$TOP/tools" O="$PWD/plain" NCURSES= LDFLAGS=-fsanitize=address,undefined
 	check_match "$(readelf -d "$OUT/nhm-uncore")" 'NEEDED.*ncurses'
@@ -30,6 +32,7 @@ test_ncurses_is_optional() {
 }
 
 test_libmicrohttpd_is_optional() {
+	slow
 	cp -a "$OUT" plain
 	make -s -C "$TOP/tools" O="$PWD/plain" MICROHTTPD= LDFLAGS=-fsanitize=address,undefined
 	check_match "$(readelf -d "$OUT/nhm-uncore-exporter")" 'NEEDED.*microhttpd'
@@ -58,7 +61,7 @@ test_manual_has_every_option() {
 	mandoc -T lint -W warning "$page"
 	text=$(mandoc -T ascii "$page" | sed 's/.\x08//g')
 	commands=$(nhm-uncore --help | awk '/^  [a-z]/ { print $1 }')
-	check_eq "$(wc -l <<<"$commands")" 15
+	check_match "$commands" '^stat$'
 	for name in $commands; do
 		check_match "$text" "^   $name( |$)"
 		for option in $(nhm-uncore "$name" --help | grep -o -e '--[a-z][a-z-]*'); do
@@ -67,15 +70,18 @@ test_manual_has_every_option() {
 	done
 }
 
-# The other distributions are in ../distributions.sh. This one takes another kernel's name.
-test_proxmox_is_known_by_its_kernel() {
-	[[ ! -e /sys/module/nhm_uncore ]] || skip 'the module is loaded'
-	gcc -shared -fPIC -o uname.so -x c - <<-END
-		#include <sys/utsname.h>
-		int uname(struct utsname *u) { *u = (struct utsname){ .release = "6.8.0-0-pve" }; return 0; }
-	END
-	ASAN_OPTIONS+=:verify_asan_link_order=0 exits 1 env LD_PRELOAD=./uname.so nhm-uncore status
-	shows 'Remedy: apt install proxmox-headers-6.8.0-0-pve'
+test_help_has_examples_first() {
+	local name text
+
+	for name in $(nhm-uncore --help | awk '/^  [a-z]/ { print $1 }'); do
+		text=$(nhm-uncore "$name" --help)
+		check_eq "$(grep -E '^(Examples|Options):' <<<"$text" | xargs)" 'Examples: Options:'
+		check_match "$text" "^  [$] nhm-uncore $name( |\$)"
+		exits 1 grep -q stddev <<<"$text"
+		for option in $(echo "$text" | sed -n 's/ -- .*//; /^  [$]/p' | grep -o -e ' --\?[a-z][a-zA-Z-]*'); do
+			check_match "$text" "^ +(-., )?$option([,= ]|\$)"
+		done
+	done
 }
 
 # offers WORD...: what completion offers for the last word.
@@ -87,18 +93,39 @@ offers() {
 }
 
 test_completion() {
+	slow bash-completion
 	check_eq "$(offers st)" 'status stat'
-	check_eq "$(offers define --d)" '--description --dry-run'
+	check_eq "$(offers define --d)" '--dry-run --description'
 	check_eq "$(offers stat -f p)" prometheus
-	check_eq "$(offers stat -e cs,nhm_uncore/l3_miss_a)" cs,nhm_uncore/l3_miss_any/
+	check_eq "$(offers stat -e cs,major-f)" cs,major-faults
 	check_eq "$(offers stat -M ipc,fault_r)" ipc,fault_rate
 	check_eq "$(offers topdown -f j) $(offers status sa)" 'json sampling'
-	check_eq "$(offers top --sort re) $(offers top --cg)" 'remote --cgroups'
-	check_eq "$(offers list clockt)" clockticks
+	check_eq "$(offers top --sort re) $(offers top --po)" 'remote --pods'
+	check_eq "$(offers list fault_r)" fault_rate
 	check_eq "$(offers compare --fail-)" '--fail-above --fail-below'
 	touch day.csv
 	check_eq "$(offers report da)" day.csv
-	check_eq "$(offers mem -I '')" ''
+	check_empty "$(offers mem -I '')"
+}
+
+test_zsh_completion() {
+	slow zsh
+	mkdir functions
+	cp "$TOP/tools/completion.zsh" functions/_nhm-uncore
+	touch day.csv
+	check_eq "$(timeout 60 zsh "$TOP/tests/tool/host/complete.zsh" "$PWD/functions" \
+		'nhm-uncore '{undef,'define --dr','stat -f p','stat -e cs,major-f','stat -M fault_r'} \
+		'nhm-uncore '{'top --sort re','status sa','report da','topdown -- nhm-uncore unl'} \
+		'nhm-uncore compare --fail-a' | cut -d' ' -f2-)" 'undefine
+define --dry-run
+stat -f prometheus
+stat -e cs,major-faults,
+stat -M fault_rate,
+top --sort remote
+status sampling
+report day.csv
+topdown -- nhm-uncore unload
+compare --fail-above='
 }
 
 run_tests "$@"

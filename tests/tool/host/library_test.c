@@ -4,22 +4,9 @@
  *
  * It is linked with --wrap for each function that allocates, so that those can be made to fail.
  */
-#include <assert.h>
-#include <dirent.h>
 #include <locale.h>
-#include <math.h>
-#include <pthread.h>
-#include <stdbool.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-#include "library/nhm-uncore.h"
-
-#define FAULTS	"page-faults:u"
-#define THREADS	8
+#include "library.h"
 
 static struct nhm_session *session;
 static struct nhm_region *region;
@@ -70,18 +57,6 @@ int __wrap_vasprintf(char **out, const char *fmt, va_list args)
 	return ++allocations == failing ? -1 : __real_vasprintf(out, fmt, args);
 }
 
-/* Exactly that many faults: the sanitizer would add some of its own. */
-static __attribute((no_sanitize_address)) void touch(size_t pages)
-{
-	size_t size = getpagesize();
-	char *memory = mmap(NULL, pages * size, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-
-	madvise(memory, pages * size, MADV_NOHUGEPAGE);
-	for (size_t i = 0; i < pages; i++)
-		memory[i * size] = 1;
-	munmap(memory, pages * size);
-}
-
 static void pass(struct nhm_region *through, size_t pages)
 {
 	assert(!nhm_begin(through));
@@ -94,44 +69,6 @@ static void start(const char *events)
 	session = nhm_open(events, NULL, NULL);
 	assert(session);
 	region = nhm_region_get(session, "work");
-}
-
-/* Code and stack that are used for the first time fault too. */
-static void expect(struct nhm_region *of, double faults, size_t passes, enum nhm_quality quality)
-{
-	struct nhm_values *values = nhm_read(of);
-	const struct nhm_value *value = nhm_values_at(values, 0);
-
-	assert(!strcmp(value->name, FAULTS) && value->socket == -1 && value->quality == quality);
-	assert(nhm_values_passes(values) == passes);
-	assert(faults ? value->value >= faults && value->value < faults * 1.05 : isnan(value->value));
-	nhm_values_free(values);
-}
-
-static void failed_with(bool failed, int code, const char *words)
-{
-	assert(failed && nhm_error_code() == code && strstr(nhm_error_message(), words));
-}
-
-static void in_threads(void *(*run)(void *), int nr)
-{
-	pthread_t thread[THREADS];
-
-	for (int i = 0; i < nr; i++)
-		assert(!pthread_create(&thread[i], NULL, run, NULL));
-	for (int i = 0; i < nr; i++)
-		pthread_join(thread[i], NULL);
-}
-
-static int open_files(void)
-{
-	DIR *folder = opendir("/proc/self/fd");
-	int nr = 0;
-
-	while (readdir(folder))
-		nr++;
-	closedir(folder);
-	return nr;
 }
 
 static void nesting(void)
@@ -294,13 +231,14 @@ static void errors(void)
 }
 
 /* Returns whether all of it worked. */
-static bool use_everything(FILE *out)
+static bool use_everything(FILE *out, typeof(nhm_open) *open_session)
 {
-	struct nhm_session *own = nhm_open(FAULTS ",duration_time", NULL, NULL);
+	struct nhm_session *own = open_session(FAULTS ",duration_time", NULL, NULL);
 	struct nhm_region *mine = own ? nhm_region_get(own, "a") : NULL;
-	struct nhm_values *values = mine ? nhm_read(mine) : NULL;
+	bool passed = mine && !nhm_begin(mine) && !nhm_end(mine);
+	struct nhm_values *values = passed ? nhm_read(mine) : NULL;
 	bool done = values && !nhm_write(own, out, "table") && !nhm_write(own, out, "json") &&
-		    !nhm_write(own, out, "prometheus");
+		    !nhm_write(own, out, "prometheus") && !nhm_write_threads(own, out, "csv");
 
 	nhm_values_free(values);
 	nhm_close(own);
@@ -313,9 +251,12 @@ static void no_memory(void)
 	long needed;
 
 	start(FAULTS);
-	for (long nth = 1; allocations = 0, failing = nth, !use_everything(out); nth++)
-		failed_with(true, NHM_ERROR_MEMORY, "out of memory");
-	assert(failing > 50 && allocations < failing);
+	for (int whole = 0; whole < 2; whole++) {
+		for (long nth = 1; allocations = 0, failing = nth,
+		     !use_everything(out, whole ? nhm_open_process : nhm_open); nth++)
+			failed_with(true, NHM_ERROR_MEMORY, "out of memory");
+		assert(failing > 50 && allocations < failing);
+	}
 
 	/* Loading the metrics that ship takes too many to try each. */
 	allocations = failing = 0;
@@ -349,24 +290,14 @@ static void formats(void)
 	assert(*localeconv()->decimal_point == ',');
 }
 
-#define CASE(name)	{ #name, name }
-
 int main(int argc, char **argv)
 {
-	static const struct {
-		const char *name;
-		void (*run)(void);
-	} cases[] = {
+	static const struct test_case cases[] = {
 		CASE(nesting), CASE(threads), CASE(missed_passes), CASE(closed_first), CASE(forking),
 		CASE(errors), CASE(no_memory), CASE(formats), {}
 	};
+	int status = run_case(cases, argv[1]);
 
-	for (int i = 0; argc == 2 && cases[i].name; i++) {
-		if (!strcmp(argv[1], cases[i].name)) {
-			cases[i].run();
-			nhm_close(session);
-			return 0;
-		}
-	}
-	return 2;
+	nhm_close(session);
+	return status;
 }

@@ -9,8 +9,9 @@
  */
 #include <json.h>
 
-#include "report/page.h"
-#include "views/changes.h"
+#include "cli/analyze/comparison.h"
+#include "cli/analyze/page.h"
+#include "cli/analyze/read.h"
 
 #define INPUT		"input"
 #define DATA_START	"id=\"data\">"
@@ -84,7 +85,8 @@ static bool try(struct display *display, const char *path)
 {
 	char *sample __free(text) = must(read_text("%s", path));
 	char *text __free(text) = format("%s\n", sample);
-	struct log logs[NR_SIDES] = {};
+	struct comparison comparison __free(comparison) = {};
+	struct log *logs = comparison.logs;
 	struct problem problem;
 	bool read;
 
@@ -95,15 +97,17 @@ static bool try(struct display *display, const char *path)
 	replace_file(INPUT, text);
 	read = !read_text_log(&logs[AFTER], text, &problem);
 	if (read) {
-		struct changes changes __free(changes) = find_changes(logs);
-
-		print_changes(display, logs, &changes);
+		comparison.changes = find_changes(logs, random() % (BASIS_RATES + 1));
+		*append(comparison.gate.limit, comparison.gate.nr) =
+			(struct limit){ must(strdup(logs->series->event)), 5, 1 };
+		gate_check(&comparison.gate, logs, &comparison.changes);
+		print_comparison(display, &comparison);
+		print_comparison_markdown(display, &comparison);
+		print_comparison_json(display, &comparison);
 		check_page(&logs[AFTER]);
 	} else if (strncmp(problem.text, INPUT ":", strlen(INPUT ":"))) {
 		errx(EXIT_FAILURE, "the error has no place: %s", problem.text);
 	}
-	free_log(&logs[BEFORE]);
-	free_log(&logs[AFTER]);
 	return read;
 }
 

@@ -2,8 +2,8 @@
 # shellcheck shell=bash
 # Made-up logs, for the tests of report and compare.
 
-# shellcheck source=tests/tool/lib.sh
-. "${BASH_SOURCE[0]%/*}/../lib.sh"
+# shellcheck source=tests/tool/perf_checks.sh
+. "${BASH_SOURCE[0]%/*}/../perf_checks.sh"
 
 HEADER_1=time,span,socket,event,value,unit,quality,counted
 HEADER=$HEADER_1,target,parent,runs,stddev,host,machine,kernel,command,started
@@ -14,6 +14,13 @@ log() {
 	echo "$HEADER"
 	printf '%s\n' "$@" | awk -F, -v OFS=, -v facts="$FACTS" '
 		{ $8 = $7 != "missing"; $12 = $12; print $0, (NR == 1 ? facts : ",,,,") }'
+}
+
+# refused REGEX: the file "log" gives no page, and that message after its name.
+refused() {
+	exits 1 nhm-uncore report log -o page.html
+	says "^nhm-uncore: log:$1"
+	[[ ! -e page.html ]] || fail 'there is a page'
 }
 
 # counts EVENT VALUE...: a count of socket 0, with an interval of a second for each value.
@@ -91,6 +98,57 @@ day_log() {
 	}'
 }
 
+# top_log: from lines of "TIME PID NAME BYTES", as 0.2.0 wrote it. A TIME of "total" is the last.
+# The process 0 is what is unaccounted.
+top_log() {
+	echo "$HEADER,name"
+	awk -v facts="$FACTS" 'function put(event, value, unit) {
+			printf "%d.000000,%s,,%s,%s,%s,%s,1.0000,%s,,,,%s,%s\n", time, span, event, value, unit,
+				$2 ? "exact" : "estimate", $2 ? "pid:" $2 : "unaccounted", said++ ? ",,,," : facts, $3
+		} {
+			span = $1 == "total" ? $1 : "interval"
+			time = $1 == "total" ? time : $1
+			put("task_dram_bytes", $4, "Bytes")
+			put("task_dram_bandwidth", $4 / 1e6 / ($1 == "total" ? time : 1), "MB/s")
+			if (!$2)
+				next
+			put("ipc", 0.5 + $2 * 7 % 11 / 10, "")
+			put("td_retiring_share", 20 + $2 % 10, "%")
+			put("td_bad_spec_share", 5, "%")
+			put("td_fe_bound_share", 15, "%")
+			put("td_be_bound_share", 60 - $2 % 10, "%")
+			put("cpus_utilized", 0.25 + $2 * 3 % 7 / 10, "CPUs")
+		}'
+}
+
+# mem_log SECONDS CHANNELS READ-0 WRITE-0 READ-1 WRITE-1: in MB/s, as 0.2.0 wrote it on Sapphire
+# Rapids. Each wavers by up to 1 MB/s, and socket 0 reads nine times as much at 2,345 s.
+mem_log() {
+	echo "$HEADER"
+	awk -v seconds="$1" -v channels="$2" -v rates="${*:3}" -v facts="$FACTS" '
+		function put(event, value, unit) {
+			printf "%d.000000,%s,%d,%s,%.*f,%s,exact,1.0000,,,,,%s\n", time, span, i / 2, event,
+				unit == "Bytes" ? 0 : 3, value, unit, said++ ? ",,,," : facts
+		} BEGIN {
+			split(rates, rate)
+			for (t = 1; t <= seconds + 1; t++) {
+				span = t > seconds ? "total" : "interval"
+				time = t - (t > seconds)
+				for (i = 0; i < 4; i++) {
+					name = i % 2 ? "mem_write" : "mem_read"
+					value = rate[i + 1] * (t == 2345 && !i ? 9 : 1) + t * 37 % 100 / 100
+					sum[i] += t > seconds ? 0 : value
+					value = t > seconds ? sum[i] / seconds : value
+					put(name "_bytes", (t > seconds ? sum[i] : value) * 1e6, "Bytes")
+					put(name "_bandwidth", value, "MB/s")
+					for (c = 0; c < channels; c++)
+						put("uncore_imc_" c "/" name "_bandwidth/", value / channels, "MB/s")
+				}
+			}
+		}'
+}
+
 in_browser() {
+	slow browser
 	node "$TOP/tests/tool/host/pages.js" "$@"
 }

@@ -28,6 +28,73 @@ test_formulas() {
 	says '^Roughly\.$'
 }
 
+test_limits_leave_a_sum_to_the_kernel() {
+	need_perf
+	is 'at_least(F - 2 * F, 0)' '0 exact'
+	is 'at_most(3 * F, 2 * F) / F' '2 exact'
+	exits 0 nhm-uncore define --dry-run m 'at_most(at_least(faults - cs, 1), 4 * minor-faults)'
+	check_eq "$said" 'derived: m 1 events 1:1:0x2 -1:1:0x3'
+}
+
+checked() {
+	cat >m.ini <<-EOF
+		[part]
+		expr = faults:u
+		valid = $1
+		[whole]
+		expr = 4 * faults:u
+		[share]
+		expr = part / whole
+		threshold = share > 0.2 # a fifth
+	EOF
+}
+
+test_impossible_counts_make_their_users_missing() {
+	need_perf
+	checked 'part < whole & minor-faults:u > 0'
+	exits 0 nhm-uncore stat -f csv --metric-file m.ini -M share -- true
+	check_eq "$(record share)" '0.25 exact'
+
+	checked 'share > 1'
+	exits 0 nhm-uncore stat -f csv --metric-file m.ini -M part,whole,share -- true
+	check_eq "$(record part), $(record share), $(column quality whole)" ' missing,  missing, exact'
+	says ',share,.*impossible counts for part'
+
+	checked 'duration_time > 1000'
+	exits 0 nhm-uncore stat -f csv --metric-file m.ini -M share -- true
+	check_eq "$(record share)" ' missing'
+
+	# A condition that is not known says nothing.
+	checked 'part / (whole - whole) > 1'
+	exits 0 nhm-uncore stat -f csv --metric-file m.ini -M share -- true
+	check_eq "$(record share)" '0.25 exact'
+}
+
+test_a_task_that_slept_is_not_checked() {
+	need_perf
+	checked 'part > 0'
+	sleep 100 &
+	wait_for grep -q '(sleep) S' /proc/$!/stat
+	exits 0 nhm-uncore stat -f csv --metric-file m.ini -M part -p $! -- true
+	kill $!
+	check_eq "$(record part)" '0 exact'
+}
+
+test_conditions_are_listed_and_their_mistakes_placed() {
+	checked 'part > 0'
+	exits 0 nhm-uncore list --metric-file m.ini --json
+	check_eq "$(grep -v '^nhm-uncore: note' <<<"$said" | jq -r '.events[] |
+		select(.name == "part" or .name == "share") | .valid // .threshold')" \
+		$'part > 0\nshare > 0.2'
+	checked 'prat > 0'
+	exits 1 nhm-uncore stat --metric-file m.ini -M share -- true
+	says "m.ini:3:9: unknown event 'prat'"
+	checked 1
+	sed -i 's/share > /shore > /' m.ini
+	exits 1 nhm-uncore define --dry-run --file m.ini
+	says "m.ini:8:13: unknown event 'shore'"
+}
+
 test_what_perf_measures_itself() {
 	need_perf
 	exits 0 nhm-uncore stat -f csv -e user_time,system_time,task-clock:u,num_cpus_online -r 2 -- \
@@ -82,6 +149,7 @@ test_tree_and_prometheus() {
 	exits 0 nhm-uncore stat --metric-file m.ini -M g -- true
 	check_eq "$(cut -c55- <<<"$said")" $'EVENT\nwhole\n`-part\n  `-leaf'
 	nhm-uncore stat -f prometheus --metric-file m.ini -M g -- true >m.prom
+	slow promtool
 	promtool check metrics <m.prom
 	check_eq "$(awk '/"part_num"/ { n = $2 } /"part_den"/ { print n / $2 }' m.prom)" 25
 	grep -xF 'nhm_uncore_metric{event="leaf"} 1' m.prom
@@ -118,6 +186,81 @@ test_import_a_saved_list() {
 	says "cut.json: not the output of 'perf list --json'"
 	exits 1 nhm-uncore import --from list.json nothing
 	says 'matches'
+}
+
+# imports ENTRY...: from a list of those. The file is m.ini, and its comments are in $said.
+imports() {
+	(IFS=, && echo "[$*]") >list.json
+	nhm-uncore import --from list.json >m.ini 2>/dev/null
+	said=$(<m.ini)
+}
+
+metric() {
+	echo "{\"MetricName\": \"$1\", \"MetricExpr\": \"$2\"${3:+, $3}}"
+}
+
+event() {
+	echo "{\"EventName\": \"$1\", \"Encoding\": \"$2\"}"
+}
+
+test_import_keeps_thresholds() {
+	imports "$(metric top 'faults / cs' '"MetricThreshold": "top > 0.1 & Other > 2"')" \
+		"$(metric other 'cs / faults' '"MetricThreshold": "other > 1 | lost > 1"')" \
+		"$(metric lost NO.SUCH)"
+	check_eq "$(grep ^threshold m.ini)" 'threshold = top > 0.1 & other > 2'
+	shows '[other]'
+	nhm-uncore import --from list.json top | grep -xF '[other]'
+}
+
+test_import_leaves_out_what_cannot_be_right() {
+	local offcore=cpu/event=0xb7,umask=1,offcore_rsp
+
+	imports "$(event cut $offcore=0xfc400001/)" "$(metric a cut)" "$(metric b 'cs * cut:R')" \
+		"$(metric c 'cs * cpu_core@cut@R')" "$(metric d cs)"
+	shows '# a is left out: a perf before 6.6 may have cut its event cut short'
+	says '^# b is left out: it takes a retire latency'
+	says '^# c of cpu_core is left out: it takes a retire latency'
+
+	# No old perf has written a list with a term of more than 32 bits.
+	imports "$(event low $offcore=0x10001/)" "$(event wide $offcore=0x3ffc400001/)" \
+		"$(metric a low)"
+	shows "expr = $offcore=0x10001/"
+}
+
+test_define_takes_what_import_wrote() {
+	need_perf
+	imports "$(event far absent_pmu/event=1/)" "$(event refused software/config=999/)" \
+		"$(metric a far)" "$(metric b 'a / cs')" "$(metric c refused)" \
+		"$(metric "$(printf 'x%.0s' {1..70})" cs)" "$(metric d 'e + cs')" "$(metric e 'd + cs')" \
+		"$(metric f cs '"MetricGroup": "g_group"')" "$(metric g cs '"MetricGroup": "f_group"')" \
+		"$(metric good faults)"
+	check_eq "$(grep -c '^when = has_event(absent_pmu/event=1/)' m.ini)" 2
+	says '^not_in_kernel = .*cannot count one of its events'
+	exits 0 nhm-uncore define --dry-run --file m.ini
+	says '^derived: good '
+}
+
+test_import_finds_the_events_of_a_file_of_metrics() {
+	need_perf
+	old_perf
+	imports "$(metric a 'ONLY.IN_PERF:u / faults:u')"
+	says '^cpu = '
+	exits 0 env PATH=/absent "$OUT/nhm-uncore" stat -f csv --metric-file m.ini -M a -- /bin/true
+	check_eq "$(record a)" '1 exact'
+}
+
+test_import_has_a_section_for_each_type_of_core() {
+	imports "$(event ev cpu_core/event=1/)" "$(event ev cpu_atom/event=2/)" \
+		"$(metric a 'ev / cs' '"Unit": "cpu_core"')" "$(metric a 'cs / ev' '"Unit": "cpu_atom"')" \
+		"$(metric b 'cpu_core@ev@ / cs')" "$(metric rest '1 - a - b')" "$(metric twice '2 * a')"
+	check_eq "$(sed -n 's/^\(expr\|pmu\) = //p' m.ini | paste - - -d:)" \
+		'cpu_core/event=1/ / cs:cpu_core
+cs / cpu_atom/event=2/:cpu_atom
+cpu_core/event=1/ / cs:cpu_core
+1 - a - b:cpu_core
+2 * a:cpu_core
+2 * a:cpu_atom'
+	never_says 'left out'
 }
 
 # A perf that has only text to give, as 6.1 has, and that notes each call.

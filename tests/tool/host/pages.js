@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 // Checks the pages that report.sh has made in the current folder.
 //
-// usage: node pages.js CHECK...      SCREENSHOTS names a folder for pictures of them
+// usage: node pages.js all | CHECK...      SCREENSHOTS names a folder for pictures of them
 "use strict";
 
 const assert = require("assert").strict;
@@ -43,7 +43,196 @@ function inkAt(from, to, value) {
 	}`);
 }
 
+const heading = async () => (await browser.texts("h1"))[0];
+const findings = async () => (await browser.texts(".finding")).join(" ");
+const legend = chart => browser.get(`data.charts[${chart}].lines.map(line => line.name)`);
+const rows = () => browser.get(
+	"[...document.querySelectorAll('.grid tbody tr')].map(row => [...row.cells].map(cell => cell.textContent))");
+
+async function click(place) {
+	for (const type of ["mouseMoved", "mousePressed", "mouseReleased"])
+		await browser.mouse(type, place, type === "mouseMoved" ? "none" : "left");
+}
+
+// As a hand does it: the pointer crosses the chart on its way to the button.
+async function zoomIn() {
+	await browser.mouse("mouseMoved", await browser.get(
+		"({ x: views[0].plot.getBoundingClientRect().x + 80, y: views[0].plot.getBoundingClientRect().y + 5 })"));
+	await click(await browser.get(`{
+		const box = document.querySelector("button").getBoundingClientRect();
+		({ x: box.x + 10, y: box.y + 10 });
+	}`));
+}
+
+// The runs of letters and digits that do not stand on one line.
+function brokenWords() {
+	return browser.get(`{
+		const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+		const broken = [];
+
+		for (let node; (node = walker.nextNode());) {
+			for (const word of node.parentElement.closest("script") ? [] : node.data.matchAll(/\\w+/g)) {
+				const range = new Range();
+
+				range.setStart(node, word.index);
+				range.setEnd(node, word.index + word[0].length);
+				if (new Set([...range.getClientRects()].map(box => box.top)).size > 1)
+					broken.push(word[0]);
+			}
+		}
+		broken;
+	}`);
+}
+
+// Whether the first text stands to the left of the second in that element.
+function standsBefore(selector, first, second) {
+	return browser.get(`{
+		const left = text => {
+			const walker = document.createTreeWalker(document.querySelector("${selector}"), NodeFilter.SHOW_TEXT);
+			const range = new Range();
+
+			while (!walker.nextNode().data.includes(text));
+			range.setStart(walker.currentNode, walker.currentNode.data.indexOf(text));
+			range.setEnd(walker.currentNode, range.startOffset + text.length);
+			return range.getBoundingClientRect().left;
+		};
+		left("${first}") < left("${second}");
+	}`);
+}
+
+// What a colleague who has only the page must find there.
+const readings = {
+	async exec() {
+		await browser.open("exec.html");
+		assert.equal(await heading(), "pid:190 (postgres) read the most from DRAM: 1.440 GB");
+	},
+
+	async exit() {
+		await browser.open("exit.html");
+		assert.equal(await heading(), "pid:176 (backup) read the most from DRAM: ~2 GB");
+		assert.deepEqual((await rows()).map(row => [row[0], row[1], row[3]]),
+			[["pid:176 (backup)", "~2 GB", "~666.7"], ["pid:142 (nightly.sh)", "~500 MB", "~166.7"]]);
+		await keep("exit");
+	},
+
+	async removed() {
+		await browser.open("removed.html");
+		assert.deepEqual(await browser.get("[...new Set(data.charts[0].lines[0].values)]"), [100, null]);
+		assert.ok((await inkAt(5.1, 6.9, 100)).every(Boolean), "a line");
+		for (const value of [100, 50, 33])
+			assert.ok(![...await inkAt(2.2, 4.8, value), ...await inkAt(7.2, 10.8, value)].some(Boolean));
+		await keep("removed");
+	},
+
+	async cgroups() {
+		await browser.open("cgroups.html");
+		assert.equal(await heading(), "The largest part of cgroup:db is back-end bound: 75.0% of the issue slots");
+		assert.match((await browser.texts("caption"))[0], /^cgroup:db/);
+		await keep("cgroups");
+	},
+
+	async imported() {
+		await browser.open("imported.html");
+		assert.match(await heading(), /is tma_backend_bound: ~60.0%/);
+		assert.match(await findings(), /tma_memory_bound, at ~50.0%.* tma_dram_bound, at ~45.0%/);
+	},
+
+	async channels() {
+		await browser.open("hour.html");
+		assert.match(await heading(), /^Socket 0 read the most from memory: 8,018 MB\/s \(mean over 1:00:00\)/);
+		assert.match(await findings(), /Next is socket 1,/);
+		await keep("hour");
+	},
+
+	async writes() {
+		await browser.open("writes.html");
+		assert.match(await heading(), /^Socket 1 wrote the most to memory: 9,00\d MB/);
+		assert.deepEqual(await legend(0), ["socket 0 reads", "socket 0 writes", "socket 1 reads", "socket 1 writes"]);
+		assert.ok((await browser.get("views[0].graph.yAxisRange()"))[1] > 9000);
+		await keep("writes");
+	},
+
+	async burst() {
+		await browser.open("hour.html");
+
+		const place = await placeOf(2345);
+
+		await click({ ...place, x: place.x + 2 });
+		for (let i = 0; i < 9; i++)
+			await zoomIn();
+		assert.deepEqual((await ranges())[0], [2341, 2349]);
+		assert.deepEqual((await readouts()).slice(0, 2), ["72,000.7", "2,000.65"], "the log's values");
+		await browser.mouse("mouseMoved", await placeOf(2346));
+		assert.deepEqual((await readouts()).slice(0, 2), ["8,000.02", "2,000.02"]);
+		assert.ok(await browser.get("views.every(view => view.drawn.every(line => !line.values.some(Array.isArray)))"));
+		await keep("burst");
+	},
+
+	async thirty() {
+		await browser.open("thirty.html");
+
+		const bytes = (await rows()).map(row => parseFloat(row[1].replace("~", "")) * (/GB/.test(row[1]) ? 1000 : 1));
+
+		assert.equal(bytes.length, 31);
+		assert.deepEqual(bytes, [...bytes].sort((a, b) => b - a));
+		await browser.print("thirty.pdf");
+		assert.ok(execFileSync("pdfinfo", ["thirty.pdf"], { encoding: "utf8" }).match(/Pages: +(\d+)/)[1] <= 5);
+		await keep("thirty");
+	},
+
+	async colours() {
+		await browser.open("exit.html");
+
+		const pairs = await browser.get(`[...new Set(views.flatMap(view =>
+			view.chart.lines.map((line, i) => line.name + " " + view.graph.getColors()[i])))]`);
+
+		assert.deepEqual(pairs, ["pid:176 (backup) #0969da", "pid:142 (nightly.sh) #d1590a"]);
+		await browser.open("thirty.html");
+		for (const key of ["line.name", "line.colour"]) {
+			assert.ok(await browser.get(`{
+				const lines = data.charts.flatMap(chart => chart.lines);
+				new Set(lines.map(line => ${key})).size === new Set(lines.map(line => line.name + line.colour)).size;
+			}`));
+		}
+	},
+
+	async build() {
+		await browser.open("build.html");
+		assert.match(await heading(), /^pid:8000 \(cc1\) read the most/);
+		assert.equal(await browser.get("document.querySelectorAll('.grid tbody tr').length"), 14400);
+		assert.equal((await browser.texts(".grid tbody tr:first-child th"))[0], "pid:8000 (cc1)");
+	},
+
+	async power() {
+		await browser.open("power.html");
+		assert.match(await heading(), /^The largest part is dispatch: 75.0%/);
+		assert.deepEqual(await browser.texts(".tree th"), ["cycles", "dispatch", "issue"]);
+	},
+
+	async whole_words() {
+		for (const page of ["imported", "thirty", "hour"]) {
+			await browser.open(page + ".html", { screen: PHONE });
+			assert.deepEqual(await brokenWords(), [], page);
+			assert.equal(await browser.get("document.documentElement.scrollWidth"), PHONE.width, page);
+			await keep("phone-" + page);
+		}
+	},
+
+	async right_to_left() {
+		await browser.open("hebrew_event.html");
+		await browser.mouse("mouseMoved", await placeOf(1.1));
+		assert.ok(await standsBefore("h1", "שלום", "12,345"));
+		assert.ok(await standsBefore(".legend", "שלום", "12,345"));
+		await browser.open("hebrew.html");
+		await browser.get("select(0)");
+		assert.ok(await standsBefore(".legend", "שלום", "5"));
+		await keep("right-to-left");
+	},
+};
+
 const checks = {
+	...readings,
+
 	async pointer() {
 		await browser.open("memory.html");
 		await browser.mouse("mouseMoved", await placeOf(40));
@@ -53,9 +242,9 @@ const checks = {
 		await browser.mouse("mousePressed", await placeOf(10), "left");
 		await browser.mouse("mouseMoved", await placeOf(30), "left");
 		await browser.mouse("mouseReleased", await placeOf(30), "left");
-		assert.deepEqual(await ranges(), [[10, 30], [10, 30]]);
+		assert.deepEqual(await ranges(), [[10, 30]]);
 		await browser.get("document.querySelector('button:last-of-type').click()");
-		assert.deepEqual(await ranges(), [[1, 60], [1, 60]]);
+		assert.deepEqual(await ranges(), [[1, 60]]);
 	},
 
 	async keyboard() {
@@ -63,11 +252,11 @@ const checks = {
 		await browser.press(...Array(6).fill("Tab"), "ArrowRight");
 		assert.deepEqual(await readouts(), ["4,020", "1,500", "1,100"]);
 		await browser.press("p", "+", "+");
-		assert.deepEqual(await browser.texts("time"), ["at 40 s", "at 40 s"]);
-		assert.deepEqual(await ranges(), [[33, 47], [33, 47]]);
+		assert.deepEqual(await browser.texts("time"), ["at 40 s"]);
+		assert.deepEqual(await ranges(), [[33, 47]]);
 		await browser.press("End");
 		assert.deepEqual(await readouts(), ["4,600", "~1,500", "1,000"]);
-		assert.deepEqual(await ranges(), [[45, 60], [45, 60]]);
+		assert.deepEqual(await ranges(), [[45, 60]]);
 		await browser.press("0", "Home", ...Array(21).fill("ArrowRight"));
 		assert.equal((await readouts())[0], "n/a");
 	},
@@ -181,7 +370,9 @@ const checks = {
 
 async function main() {
 	await browser.newTab();
-	for (const name of process.argv.slice(2)) {
+	const all = Object.keys(checks).filter(name => name !== "day");
+
+	for (const name of process.argv[2] === "all" ? all : process.argv.slice(2)) {
 		console.log(name);
 		await checks[name]();
 		assert.deepEqual(browser.complaints, []);

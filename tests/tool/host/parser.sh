@@ -36,12 +36,14 @@ test_damaged_metric_files() {
 		[c]
 		expr = d_ratio(b, max(cycles, 1)) if has_event(cycles) else absent
 		parent = b
+		valid = c < 2 & at_least(b, 0) > cs
+		threshold = c > 0.5 | b > 1
 		[d]
 		expr = a / duration_time
 		estimate = Roughly.
 		pmu = uncore_imc
 	EOF
-	fuzz metrics m.ini "$TOP"/metrics/examples/{ipc,intel-server-memory}.ini
+	fuzz metrics m.ini "$TOP"/{metrics/examples/ipc,tests/released/0.2.0/examples/intel-server-memory}.ini
 }
 
 test_damaged_perf_lists() {

@@ -20,12 +20,6 @@ table_of() {
 	nhm-uncore compare clean.csv "$1" | tail -n +3
 }
 
-refused() {
-	exits 1 nhm-uncore report log -o page.html
-	says "^nhm-uncore: log:$1"
-	[[ ! -e page.html ]] || fail 'there is a page'
-}
-
 test_version_1() {
 	cat >log.csv <<-EOF
 		$HEADER_1
@@ -111,83 +105,6 @@ test_without_totals() {
 	has mem_read_latency '~80'
 }
 
-test_perf_csv() {
-	cat >log <<-'EOF'
-		# started on Sat Jan  3 10:00:00 2026
-
-		0.53,msec,task-clock,5.00%,532917,100.00,0.004,CPUs utilized
-		<not supported>,,cycles,0.00%,0,100.00,,
-		75,,cpu/event=2,umask=1/,0.77%,532917,50.00,127.726,K/sec
-		,,,,,1.50,stalled cycles per insn
-		9,,branch-misses,0.00%,532917,100.00,2.25,of all branches
-		9,,branch-misses,0.00%,532917,100.00,31.5,%  tma_retiring
-		7,,faults,123,0.00%,532917,100.00,,
-	EOF
-	reads log
-	says '^Before: log, Sat Jan  3 10:00:00 2026$'
-	shows 'task-clock 0.5300 0.5300 msec +0.00% 19.63% within the spread'
-	has CPUs utilized 0.004000
-	has cycles n/a
-	has cpu/event=2,umask=1/ '~75'
-	has stalled cycles per insn '~1.500'
-	has branch-misses of all branches 2.250 2.250 %
-	has 'branch-misses #2' 9
-	has tma_retiring 31.50 31.50 %
-	has faults cgroup:123 7
-	never_says K/sec
-}
-
-# perf has no count for an interval that a task slept through, nor for one without a counter.
-test_perf_of_a_sleeping_task() {
-	printf '%s,,hits,%s,,\n' '1.000000000,<not counted>' 0,100.00 2.000000000,60 9,100.00 \
-		'3.000000000,<not counted>' 0,100.00 >slept
-	exits 0 nhm-uncore report slept
-	says '"states":"aea","values":\[0,60,0\]'
-	reads slept
-	has hits '~60' '~60'
-	exits 0 nhm-uncore report <(sed '3s/100.00/0.00/' slept)
-	says '"states":"-e-"'
-	exits 0 nhm-uncore report <(sed 2d slept)
-	says 'Nothing was counted'
-}
-
-test_perf_places() {
-	local line
-
-	for line in 'CPU3|cpu:3' 'S1,4|socket 1' 'S1-D0-C2,2|socket 1 core:2' 'S1-D1,2|socket 1 die:1' \
-		'N1,8|node:1' 'a,b-77|tid:77 (a,b)' 'S1-77|tid:77 (S1)' '#x-77|tid:77 (#x)'; do
-		printf "%s${line%|*},%s,,hits,1000,100.00,,\n" '  1.000000000,' 5 '  2.000000000,' 6 >log
-		reads log
-		has hits "${line#*|}" 11
-		printf "%s${line%|*},12,,hits,1000,100.00,,\n" '   summary,' >>log
-		reads log
-		has hits "${line#*|}" 12
-	done
-	echo '0,53;msec;task-clock;532917;100,00;;' >log
-	reads log
-	has task-clock 0.5300
-	echo '0,53,msec,task-clock,532917,100,00,,' >log
-	refused '1: .*LC_ALL=C'
-}
-
-test_perf_json() {
-	cat >log <<-'EOF'
-		{"interval" : 1.000000000, "socket" : "S1", "aggregate-number" : 2, "counter-value" : "5.000000", "unit" : "", "event" : "hits", "event-runtime" : 9, "pcnt-running" : 100.00, "metric-value" : 0.000000, "metric-unit" : ""}
-		{"interval" : 1.000000000, "thread" : "sh-7", "counter-value" : "<not counted>", "unit" : "", "event" : "cs", "event-runtime" : 0, "pcnt-running" : 100.00}
-		{"interval" : 2.000000000, "socket" : "S1", "aggregate-number" : 2, "counter-value" : "6.000000", "unit" : "", "event" : "hits", "event-runtime" : 9, "pcnt-running" : 100.00}
-		{"interval" : 2.000000000, "cpu" : "3", "counter-value" : "6.000000", "unit" : "", "event" : "cs", "cgroup" : "a", "pcnt-running" : 40.00, "metric-value" : "1.25", "metric-unit" : "GHz"}
-	EOF
-	reads log
-	has hits socket 1 11
-	has cs 'tid:7 (sh)' n/a
-	has cs cpu:3 cgroup:a '~6'
-	has GHz cpu:3 cgroup:a '~1.250'
-
-	# perf's totals have no time, and come last.
-	sed -i '1s/"interval" : [0-9.]*, //' log
-	refused "3: an earlier record of 'hits' has no time"
-}
-
 test_anything_else() {
 	: >log
 	refused ' there are no records'
@@ -208,7 +125,7 @@ test_anything_else() {
 	counts a 1 2 | as_json | sed '2s/}/]/' >log
 	refused '2: not a JSON object'
 	echo '{"a": 1}' >log
-	refused '1: not a record'
+	refused '1: not a log from'
 	{ counts a 1 2; counts a 1 2; } >log
 	refused '5: a second header'
 	{ counts a 1 2 | as_json; counts a 1 2 | as_json; } >log
@@ -220,8 +137,6 @@ test_anything_else() {
 test_limits() {
 	exits 1 nhm-uncore report <(yes | tr -d '\n') -o page.html
 	says ':1: the line has more than 1048576 bytes'
-	{ echo "$HEADER_1"; seq -f '1.0,total,,e%.0f,1,,exact,1' 100001; } >log
-	refused '100002: more than 100000 series'
 	exits 1 nhm-uncore report <(echo "$HEADER_1"; yes 1.0,total,,e,1,,exact,1) -o page.html
 	says ":102: more than 100 records of 'e' at one time"
 }
@@ -234,7 +149,9 @@ test_fuzz() {
 	printf '%s\n' '# started on today' {1,2}.000000000,S0-D0-C1,2,{5,'<not counted>'},,cpu/a=1,b=2/,/x,9,50.00,1.5,'%  tma' >5.log
 	printf '%s\n' 'a,b-7,0.5,msec,task-clock,1.5%,9,100.00,,' ',,,,,2.5,of all' >6.log
 	echo '{"interval": 1.5, "core": "S0-D0-C1", "counter-value": "5", "unit": "", "event": "a", "variance": 1.0, "pcnt-running": 100.00, "metric-value": 1.0, "metric-unit": "x"}' >7.log
-	log-fuzz "${SEED:-1}" "${ROUNDS:-4000}" [1-7].log || fail "with:"$'\n'"$(cat -v input)"
+	awk '/^==> / { file = $2 ~ /^(default|topdown|append)/ ? "8-" $2 ".log" : ""; next }
+		file { print >file }' "$TOP/tests/tool/host/perf/7.3-alderlake.logs"
+	log-fuzz "${SEED:-1}" "${ROUNDS:-4000}" [1-8]*.log || fail "with:"$'\n'"$(cat -v input)"
 }
 
 run_tests "$@"

@@ -7,6 +7,7 @@
 
 # build_plain MAKE-ARGUMENT...: as users build it, without the sanitizers.
 build_plain() {
+	slow time
 	flock "$OUT-plain.lock" make -s -j"$(nproc)" -C "$TOP/tools" O="$OUT-plain" "$@"
 	cp "$OUT-plain/nhm-uncore" plain
 }
@@ -25,7 +26,13 @@ test_dygraphs_is_optional() {
 	check_fails make -s -C "$TOP/tools" O="$OUT-plain" DYGRAPHS=absent.js
 }
 
-# The limits are those of docs/reports.md. They are on CPU time, which a busy machine does not change.
+test_too_many_series() {
+	build_plain
+	exits 1 ./plain report <(echo "$HEADER_1"; seq -f '1.0,total,,e%.0f,1,,exact,1' 2000001) -o page.html
+	says ':2000002: more than 2000000 series'
+}
+
+# docs/testing.md has the figures. The limits are on CPU time, which a busy machine does not change.
 test_a_day() {
 	local limit user system kilobytes
 

@@ -3,35 +3,27 @@
  * Reads lines of "count enabled running", as the kernel gives them for one event,
  * and prints after each the count so far, which Prometheus' counters show.
  */
-#include <unistd.h>
+#include "lib/count/instance.h"
 
-#include "counting/instance.h"
+static bool read_line(struct machine *machine, int fd, uint64_t *words, size_t nr)
+{
+	return scanf("%lu %lu %lu", &words[0], &words[1], &words[2]) == 3;
+}
 
 int main(void)
 {
-	struct graph_event event = {};
-	struct counter counter = { .event = &event };
-	struct plan plan = { .counter = &counter };
+	struct machine machine = { .ops = &(struct machine_ops){ .read = read_line } };
+	struct plan plan = { &machine, &(struct counter){} };
 	struct group group = { .counter = &(size_t){ 0 }, .nr = 1 };
-	struct instance instance = {
-		.plan = &plan, .group = &group, .site = { .task = getpid(), .cgroup = -1 }
-	};
-	unsigned long long reading[3];
-	int kernel[2];
+	struct instance instance = { &plan, &group, &(struct member){}, .type_clock = -1 };
 
-	instance_init(&instance);
-	if (pipe(kernel))
-		return 1;
-	instance.slot->fd = kernel[0];
-	while (scanf("%llu %llu %llu", &reading[0], &reading[1], &reading[2]) == 3) {
+	while (instance_fetch(&instance)) {
 		struct sum sum = {};
 
-		if (write(kernel[1], reading, sizeof(reading)) != sizeof(reading))
-			return 1;
-		instance_read(&instance, NULL, 0);
-		instance_add(&instance, SPAN_SO_FAR, 1, &sum);
+		instance_end_step(&instance);
+		instance_end_interval(&instance, false);
+		instance_add(&instance, SPAN_SO_FAR, &(struct extent){ 1 }, &sum);
 		printf("%.0Lf\n", sum.amount);
 	}
-	free_instance(&instance);
 	return 0;
 }

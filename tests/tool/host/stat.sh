@@ -12,8 +12,8 @@ test_csv() {
 	need_perf
 	exits 0 nhm-uncore stat -f CSV -e " faults:u , $ODD," -- true
 	says '^time,span,socket,event,value,unit,quality,counted,target,parent,runs,stddev,host,'
-	says '^[0-9.]+,total,,faults:u,[1-9][0-9]*,,exact,1.0000,,,,,[^,]+,.+,true,20[-0-9]+T[:0-9]+Z$'
-	says $'^[0-9.]+,total,,"\'=1\\+1, ""é"" \\\\ /x",[1-9][0-9]*,,exact,1.0000,{9}$'
+	says '^[0-9.]+,total,,faults:u,[1-9][0-9]*,,exact,1.0000,,,,,[^,]+,.+,true,20[-0-9]+T[:0-9]+Z,,count,'
+	says $'^[0-9.]+,total,,"\'=1\\+1, ""é"" \\\\ /x",[1-9][0-9]*,,exact,1.0000,{11}count,'
 }
 
 test_json_lines() {
@@ -26,6 +26,43 @@ test_json_lines() {
 		$total.span == "total" and $total.socket == null and $total.counted == 1' out
 }
 
+test_a_measurement_that_cannot_start_keeps_the_old_file() {
+	local format
+
+	need_perf
+	for format in json prometheus; do
+		echo old >kept
+		chmod 600 kept
+		exits 127 nhm-uncore stat -e faults:u -f $format -o kept -- ./typo
+		check_eq "$(<kept)" old
+		exits 127 nhm-uncore stat -e faults:u -f $format -o new -- ./typo
+		[[ ! -e new ]] || fail 'it made a file'
+		exits 1 nhm-uncore stat -e faults:u -f $format -o absent/log -- touch ran
+		[[ ! -e ran ]] || fail 'the command ran'
+		exits 0 nhm-uncore stat -e faults:u -f $format -o kept -- true
+		check_eq "$(grep -c old kept) $(stat -c %a kept)" '0 600'
+	done
+}
+
+# runs STATUS COMMAND: five runs, of which the third does COMMAND. Prints runs, values and failed.
+runs() {
+	rm -f count
+	exits "$1" nhm-uncore stat -e faults:u -r 5 -f json -o log -- \
+		sh -c "echo >>count; [ \$(wc -l <count) != 3 ] || { $2; }"
+	jq -r '"\(.runs) \(.values | if type == "string" then split(" ") else . end | length) \(.failed)"' log
+}
+
+test_only_whole_runs_are_in_the_mean() {
+	need_perf
+	check_eq "$(runs 0 :)" '5 5 0'
+	check_eq "$(runs 1 'exit 1')" '5 5 1'
+	check_eq "$(runs 137 'kill -KILL $$')" '2 2 1'
+	# shellcheck disable=SC2016
+	check_eq "$(runs 143 'kill $PPID; exec sleep 5')" '2 2 1'
+	exits 137 nhm-uncore stat -e faults:u -r 5 -f csv -- sh -c 'kill -KILL $$'
+	check_eq "$(record faults:u), $(column failed faults:u)" ' missing, 1'
+}
+
 # An event a microsecond. The first reading ends 20 us into a turn, with 10 of them not yet counted.
 test_a_sliver_of_a_turn_is_not_scaled_up_to_the_wait() {
 	check_eq "$(so-far-test <<<'10 40000000 20000  10000 50000000 10000000' | xargs)" '0 50000'
@@ -35,6 +72,7 @@ test_a_sliver_of_a_turn_is_not_scaled_up_to_the_wait() {
 }
 
 test_promtool_accepts() {
+	slow promtool
 	need_perf
 	nhm-uncore stat -f prometheus -e "task-clock:u,$ODD" -- true >task.prom
 	promtool check metrics <task.prom
@@ -121,11 +159,45 @@ test_wrong_usage() {
 		topdown cpi 'define a' 'define a cs + cs' 'define -f x a cs' undefine 'list a b' \
 		'stat -e cs -p 1 -a' 'stat -e cs -p 1 -G a' 'stat -e cs -p x' 'stat -e cs -C 3-1' \
 		'stat -e cs -r 2' 'stat -e cs -r 2 -I 10 true' 'stat -e cs --per-thread true' \
-		'topdown --level 3 true' 'import a b' 'status now' 'selftest now'; do
+		'topdown --level 0 true' 'import a b' 'status now' 'selftest now'; do
 		# shellcheck disable=SC2086
 		exits 2 nhm-uncore $words
 		says --help
 	done
+}
+
+test_a_replaced_file_keeps_its_mode() {
+	need_perf
+	umask 022
+	nhm-uncore stat -e faults:u -f prometheus -o new -- true
+	install -m 600 /dev/null page
+	install -m 640 /dev/null log
+	install -m 604 /dev/null html
+	nhm-uncore stat -e faults:u -f prometheus -o page -- true
+	nhm-uncore stat -e faults:u -f csv -o log -- true
+	nhm-uncore report log -o html
+	check_eq "$(stat -c %a new page log html | xargs)" '644 600 640 604'
+}
+
+test_a_tiny_value_is_not_0() {
+	local name
+
+	need_perf
+	printf '[%s]\nexpr = %s\nscale = %s\n' small faults:u 1e-20 smaller 'faults:u / 1e30' 1 >tiny.ini
+	exits 0 nhm-uncore stat --metric-file tiny.ini -e faults:u -M small,smaller -f csv -- true
+	for name in small:1e-20 smaller:1e-30; do
+		near "$(column value "${name%:*}")" "$(column value faults:u)${name#*:1}" 0.001
+	done
+}
+
+# The bytes are page faults, so that no memory controller is needed.
+test_mem_shows_a_file_with_the_shipped_names() {
+	need_perf
+	printf '[mem_%s]\nexpr = %s * faults:u / %s\nunit = %s\ngroup = %s\n' \
+		read_bytes 1 1 Bytes mem write_bytes 1 1 Bytes mem \
+		remote_read_share 25 faults:u % mem read_bandwidth_ch1 7 faults:u MB/s mem_channels >own.ini
+	exits 0 nhm-uncore mem --metric-file own.ini -- true
+	says ' 25.0 +n/a +n/a +n/a +7.0 +n/a$'
 }
 
 run_tests "$@"
