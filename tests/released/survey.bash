@@ -3,7 +3,7 @@
 # What a program can see of the module and the command, a fact on each line.
 # A release's folder holds what these functions printed with that release.
 
-RELEASE=/tests/released/0.1.0
+RELEASE=$(realpath "${BASH_SOURCE[0]%/*}")/0.1.0
 PMUS=(nhm_uncore nhm_snapshot derived derived_socket)
 EVENTS=mem_read_bytes,nhm_uncore/event=0x09,umask=1,name=misses/,UNC_L3_HITS.ANY,td_retiring
 TRAFFIC='emu uncore 1 0x2c 1 1000000; emu uncore 0 0x2f 2 500000; emu uncore 1 0x09 1 100
@@ -104,12 +104,12 @@ survey_managing() {
 	grep -H '' /sys/module/nhm_uncore/parameters/max_sample_rate
 }
 
-# still_holds FILE SURVEY: it prints each line of the file, in that order. It may print more.
+# still_holds FILE SURVEY...: it prints each line of the file, in that order. It may print more.
 still_holds() {
 	local lost
 
 	[[ -s $RELEASE/$1 ]] || fail "nothing is recorded in $1"
-	("$2") >now.txt
+	("${@:2}") >now.txt
 	lost=$(diff --minimal --unchanged-line-format= --new-line-format= "$RELEASE/$1" now.txt) ||
 		[[ $? == 1 ]]
 	[[ ! $lost ]] || fail "not as it was released:"$'\n'"$(diff "$RELEASE/$1" now.txt | head -n 80)"
