@@ -4,6 +4,7 @@
 
 %bcond_without ncurses
 %bcond_without microhttpd
+%bcond_without libdw
 
 %{!?_udevrulesdir:%global _udevrulesdir %{_prefix}/lib/udev/rules.d}
 %{!?_unitdir:%global _unitdir %{_prefix}/lib/systemd/system}
@@ -13,7 +14,7 @@
 # None of these distributions is known to package dygraphs: --define 'dygraphs FILE' names a copy.
 %global settings PREFIX=%{_prefix} LIBDIR=%{_libdir} UDEVDIR=%{_udevrulesdir} UNITDIR=%{_unitdir} \\\
     CFLAGS='%{optflags}' LDFLAGS='%{?build_ldflags}' DYGRAPHS='%{?dygraphs}' \\\
-    %{!?with_ncurses:NCURSES=} %{!?with_microhttpd:MICROHTTPD=}
+    %{!?with_ncurses:NCURSES=} %{!?with_microhttpd:MICROHTTPD=} %{!?with_libdw:LIBDW= LIBIBERTY=}
 
 Name:           nhm-uncore
 Version:        @VERSION@
@@ -28,10 +29,16 @@ BuildRequires:  gcc
 BuildRequires:  libcsv-devel
 BuildRequires:  libpfm-devel
 BuildRequires:  make
-BuildRequires:  pkgconfig(inih)
 BuildRequires:  pkgconfig(json-c)
 BuildRequires:  pkgconfig(libkmod)
 BuildRequires:  pkgconfig(smartcols)
+BuildRequires:  uthash-devel
+%if %{with libdw}
+# This has libiberty, for its demangler.
+BuildRequires:  binutils-devel
+BuildRequires:  pkgconfig(libdw)
+BuildRequires:  pkgconfig(zlib)
+%endif
 %if %{with microhttpd}
 BuildRequires:  pkgconfig(libmicrohttpd)
 %endif
@@ -138,6 +145,9 @@ done
 %{_mandir}/man8/%{name}-exporter.8*
 %{_datadir}/%{name}
 %{_datadir}/bash-completion/completions/%{name}
+%dir %{_datadir}/zsh
+%dir %{_datadir}/zsh/site-functions
+%{_datadir}/zsh/site-functions/_%{name}
 %doc %{_datadir}/doc/%{name}
 %exclude %{_datadir}/doc/%{name}/examples/region.c
 %{_udevrulesdir}/60-%{name}.rules

@@ -5,8 +5,13 @@
 
 SHARE=/usr/share/nhm-uncore
 TEXTFILE=/var/lib/prometheus/node-exporter/nhm-uncore.prom
-SETTINGS=("CGROUPS='system.slice/work*'" 'METRICS=ipc,mem_read_latency'
-	'EVENTS=mem_read_bytes,mem_write_bytes,mem_bytes')
+SETTINGS=('METRICS=ipc,mem_read_latency' 'EVENTS=mem_read_bytes,mem_write_bytes,mem_bytes')
+DOCKER_ID=9e107d9d372bb6826bd81d3542a419d6e4d909c290d0fb1ca068ffaddf22cbd0
+PODS=300 BUSY=257 NEXT=30
+BUSY_POD=ns$((BUSY % 7))/job-$BUSY NEXT_POD=ns$((NEXT % 7))/job-$NEXT
+
+# shellcheck source=tests/top/kubelet.sh
+. /tests/top/kubelet.sh
 
 # ask PATH [NAME=VALUE]: Prometheus' API.
 ask() {
@@ -24,6 +29,12 @@ await_result() {
 		sleep 10
 	done
 	fail "no result for $1: $answer"
+}
+
+# ranking QUERY LABEL...: those labels and the value of each series, from the highest.
+ranking() {
+	ask query "query=sort_desc($1)" |
+		jq -r '.data.result[] | [.metric[$ARGS.positional[]], .value[1]] | join(" ")' --args "${@:2}"
 }
 
 # An alert is pending from when its condition holds.
@@ -70,6 +81,64 @@ check_panel() {
 		<<<"$answer" >/dev/null || fail "$1 is not from $2 to $3: $answer"
 }
 
+# Docker's folders belong to another user, as they do with user namespaces.
+make_node() {
+	local folder=/var/lib/docker/containers/$DOCKER_ID
+
+	make_pods $PODS
+	chmod 750 /var/log/pods /var/log/containers
+	mkdir -p /sys/fs/cgroup/docker/$DOCKER_ID $folder
+	echo '{"Name": "/web"}' >$folder/config.v2.json
+	chown -R 100000:100000 /var/lib/docker
+	chmod -R go= /var/lib/docker
+}
+
+# Each container of the busy pod reads less than the runner-up.
+read_in_pods() {
+	local n
+
+	for ((n = 1; n <= PODS; n++)); do
+		(in_container $n app /emu dram load 0 1000)
+	done
+	await_result 'nhm_uncore_event_total{event="task_dram_bytes", target="cgroup:kubepods.slice"}'
+	(in_container $BUSY app /emu dram load 0 3000000)
+	(in_container $BUSY log /emu dram load 1 2000000)
+	(in_container $NEXT app /emu dram load 0 4000000)
+	(echo 0 >/sys/fs/cgroup/docker/$DOCKER_ID/cgroup.procs && exec /emu dram load 0 1000000)
+	await_result 'nhm_uncore_event_total{event="task_dram_bytes", target=~"cgroup:docker/.+"} > 0'
+}
+
+check_names() {
+	local pods
+
+	pods=$(ranking 'nhm_uncore_event_total{event="task_dram_bytes"}
+		* on (instance, target) group_left (namespace, pod)
+		nhm_uncore_cgroup_info{pod!="", container=""}' namespace pod)
+	check_eq "$(head -n 2 <<<"$pods" | xargs)" \
+		"${BUSY_POD/\// } $((5001000 * 64)) ${NEXT_POD/\// } $((4001000 * 64))"
+	check_eq "$(grep -cx 'ns[0-6] job-[0-9]* 64000' <<<"$pods")" $((PODS - 2))
+	ok "of $PODS pods, a query puts the busy one first by name, with its exact bytes"
+
+	check_match "$(ranking "$(panel 'DRAM by pod')" namespace pod | sed -n 1p)" "^${BUSY_POD/\// } "
+	check_eq "$(ranking "$(panel 'DRAM by container')" name | cut -d' ' -f1 | sed -n 1,4p | xargs)" \
+		"$NEXT_POD/app $BUSY_POD/app $BUSY_POD/log web"
+	check_match "$(ranking "$(panel 'DRAM by cgroup')" name | sed -n 1p)" '^kubepods.slice '
+	check_match "$(ranking nhm_uncore_cgroup_info systemd_unit)" '^work.service 1$'
+	ok "the sandbox reads the files of kubelet and Docker, and the dashboard has their names"
+}
+
+# An emulated Prometheus is slow with so many series.
+remove_bystanders() {
+	local n pod folders=()
+
+	for ((n = 1; n <= PODS; n++)); do
+		pod_path $n
+		((n == BUSY || n == NEXT)) || folders+=("/sys/fs/cgroup/$pod"{/*/,})
+	done
+	rmdir "${folders[@]}"
+	await_result 'count(nhm_uncore_cgroup_info{pod!="", container=""}) == 2'
+}
+
 check_dashboard() {
 	local queries query
 
@@ -87,19 +156,56 @@ check_dashboard() {
 	check_panel '^Memory bandwidth$' 1.24e9 1.32e9
 	check_panel '^Instructions per cycle$' 0.49 0.51
 	check_panel '^Instructions per cycle by cgroup$' 0.49 0.51
-	check_panel '^CPUs in use' 0.0001 0.5
+	check_panel '^CPUs in use' 0 0.5
+	check_match "$(ranking "$(panel '^CPUs in use')" name)" '^work.service (0\.0*[1-9]|[1-9])'
+	check_panel "^Share of the memory's peak" 49 51
+	check_eq "$(ranking "$(panel "^Share of the memory's peak")" peak | cut -d' ' -f1 | xargs)" \
+		'measured measured'
+	check_panel '^Time near the peak' 0 0
 	ok "each of the dashboard's ${#queries[@]} queries has data"
 }
 
-check_alerts() {
+check_no_alert() {
 	check_eq "$(ask alerts | jq -c .data.alerts)" '[]'
+}
+
+# The alert is about the last five minutes, so the traffic must be high for longer than it was low.
+check_saturation() {
+	check_no_alert
+	traffic 0 36000000
+	await_alert MemorySaturated
+	check_match "$(ask alerts | jq -r '.data.alerts[].annotations | .summary + ": " + .description')" \
+		"socket 0 .* for [0-9]+% of the time: Of all in CGROUPS, $BUSY_POD reads the most .*MB/s"
+	traffic 0 20000000
+	ok "the alert on saturation names the busy pod"
+}
+
+check_offline_cpus() {
+	local online=(/sys/devices/system/cpu/cpu{1,2,3}/online)
+	local others='ALERTS{alertname!="NhmUncoreMemorySaturated"}'
+
+	await "$SOCKETS_UP" 1
+	echo 0 | tee "${online[@]}" >/dev/null
+	sleep 150
+	await_result 'nhm_uncore_collector_up{target="cgroups"} == 1'
+	check_empty "$(ranking "last_over_time(${others}[1m])" alertname)"
+	echo 1 | tee "${online[@]}" >/dev/null
+	await 'nhm_uncore_counted_ratio{event="mem_bytes",socket="1",unit="Bytes"}' 1
+	ok "a CPU and a socket that stay offline raise no alert"
+}
+
+check_alerts() {
+	local crowd
+
 	traffic 1 1000000
-	mkdir /sys/fs/cgroup/system.slice/work,2
+	mkdir /sys/fs/cgroup/system.slice/work$'\xff'
 	await_alert MemoryTrafficLopsided
 	await_alert CgroupsLeftOut
-	echo 0 | tee /sys/devices/system/cpu/cpu{2,3}/online >/dev/null
+	crowd=$(printf ',nhm_uncore/event=0x09,umask=%d/' {1..12})
+	configure "EVENTS=${crowd#,}"
 	await_alert CountsIncomplete
-	echo 1 | tee /sys/devices/system/cpu/cpu{2,3}/online >/dev/null
+	configure "${SETTINGS[@]}"
+	await "$SOCKETS_UP" 1
 	nhm-uncore unload
 	await_alert ModuleGone
 	await_alert NotCounting
@@ -119,19 +225,29 @@ check_alerts() {
 }
 
 check_prometheus() {
+	traffic 0 40000000
+	traffic 1 40000000
+	nhm-uncore mem --measure-peak &>/tmp/log || fail "$(</tmp/log)"
 	traffic 0 20000000
 	traffic 1 20000000
 	/emu core-rate 0xc0 500000000
-	configure "${SETTINGS[@]}"
+	make_node
+	configure "${SETTINGS[@]}" "CGROUPS='system.slice/work*,kubepods*/**,docker/*'"
 	systemd-run --quiet --unit work bash -c 'for i in {1..600}; do /emu dram load 0 1000; sleep 3; done'
 	start_prometheus
 	await 'nhm_uncore_collector_up{target="cgroup:system.slice/work.service"}' 1
 	await "$SOCKETS_UP" 1
-	check_eq "$(scrape | promtool check metrics 2>&1)" ''
+	check_empty "$(scrape | promtool check metrics 2>&1)"
 	ok "promtool check metrics is clean"
 
+	read_in_pods
+	check_names
+	remove_bystanders
 	check_dashboard
+	check_saturation
 	systemctl stop work
+	configure "${SETTINGS[@]}" "CGROUPS='system.slice/work*'"
+	check_offline_cpus
 	check_alerts
 	systemctl stop prometheus prometheus-node-exporter
 }
