@@ -22,7 +22,7 @@ struct command {
 	int (*run)(int argc, char **argv);	/* argv[0] is the name; returns an exit status */
 	const char *arguments;			/* for the usage line, after the options */
 	const char *summary;
-	const struct options *options[3];
+	const struct options *options[4];
 	bool runs_command;			/* its options end at the first argument */
 	void (*more_help)(FILE *out);
 	const char *examples;			/* lines of "ARGUMENTS\tWhat that does" */

@@ -43,7 +43,7 @@ struct job {
 };
 
 /* Their input is the job. */
-extern const struct options event_options, target_options, output_options;
+extern const struct options event_options, target_options, counting_options, output_options;
 
 /* Parses the subcommand's options, and the command to run, and then calls job_run(). */
 int job_main(const struct measurer *measurer, int argc, char **argv);

@@ -108,22 +108,8 @@ static void take_target(void *input, int option, const char *value)
 	case 'C':
 		take_cpus(&job->session.target, value);
 		break;
-	case OPTION_PER_THREAD:
-		set_split(&job->session.target, SPLIT_THREAD);
-		break;
-	case OPTION_PER_CORE:
-	case OPTION_PER_CPU:
-		set_split(&job->session.target, option == OPTION_PER_CORE ? SPLIT_CORE : SPLIT_CPU);
-		break;
 	case 'a':
 		job->all_cpus = true;
-		break;
-	case 'D':
-		job->delay_ns = NSEC_PER_MSEC * number_in(value, 0, DAY_MS,
-							  "the delay is a number of milliseconds");
-		break;
-	case 'r':
-		job->runs = number_in(value, 1, MAX_RUNS, "the runs are a number");
 		break;
 	}
 }
@@ -135,7 +121,33 @@ const struct options target_options = { take_target, {
 	{ "cgroup", 'G', "LIST", 0, "cgroups, by paths or patterns under the cgroup mount" },
 	{ "cpu", 'C', "LIST", 0, "these CPUs, such as 0-3,8" },
 	{ "all-cpus", 'a', NULL, 0, "every CPU, not just the command" },
-	{ "per-thread", OPTION_PER_THREAD, NULL, 0, "a record for each thread of -p" },
+	{}
+} };
+
+static void take_counting(void *input, int option, const char *value)
+{
+	struct job *job = input;
+
+	switch (option) {
+	case OPTION_PER_THREAD:
+		set_split(&job->session.target, SPLIT_THREAD);
+		break;
+	case OPTION_PER_CORE:
+	case OPTION_PER_CPU:
+		set_split(&job->session.target, option == OPTION_PER_CORE ? SPLIT_CORE : SPLIT_CPU);
+		break;
+	case 'D':
+		job->delay_ns = NSEC_PER_MSEC * number_in(value, 0, DAY_MS,
+							  "the delay is a number of milliseconds");
+		break;
+	case 'r':
+		job->runs = number_in(value, 1, MAX_RUNS, "the runs are a number");
+		break;
+	}
+}
+
+const struct options counting_options = { take_counting, {
+	{ "per-thread", OPTION_PER_THREAD, NULL, 0, "a record for each thread of -p", 1 },
 	{ "per-core", OPTION_PER_CORE, NULL, 0, "a record for each core" },
 	{ "per-cpu", OPTION_PER_CPU, NULL, 0, "a record for each CPU" },
 	{ "delay", 'D', "MS", 0, "start counting this much later" },

@@ -246,7 +246,7 @@ static int run_mem(int argc, char **argv)
 
 const struct command mem_command = {
 	"mem", run_mem, "[-- COMMAND]", "Show the memory traffic of each socket",
-	{ &mem_options, &target_options, &output_options }, true,
+	{ &mem_options, &target_options, &counting_options, &output_options }, true,
 	.examples =
 	"-I 1000\tEach socket's reads and writes, each second\n"
 	"-- ./app\tThe whole machine's traffic while a command runs\n"

@@ -206,7 +206,7 @@ static int run_topdown(int argc, char **argv)
 
 const struct command topdown_command = {
 	"topdown", run_topdown, "[-- COMMAND]", "Show where the issue slots go",
-	{ &topdown_options, &target_options, &output_options }, true,
+	{ &topdown_options, &target_options, &counting_options, &output_options }, true,
 	.examples =
 	"-- ./app\tFront end, speculation, back end or useful work\n"
 	"--level 2 -p 1234\tA running process, one level further down\n"
@@ -220,7 +220,7 @@ static int run_cpi(int argc, char **argv)
 
 const struct command cpi_command = {
 	"cpi", run_cpi, "[-- COMMAND]", "Show where the cycles per instruction go",
-	{ &target_options, &output_options }, true,
+	{ &target_options, &counting_options, &output_options }, true,
 	.examples =
 	"-- ./app\tA command's stalls, by their cause\n",
 };

@@ -87,7 +87,7 @@ static int run_stat(int argc, char **argv)
 
 const struct command stat_command = {
 	"stat", run_stat, "[-- COMMAND]", "Count any events and metrics",
-	{ &event_options, &target_options, &output_options }, true,
+	{ &event_options, &target_options, &counting_options, &output_options }, true,
 	.examples =
 	"-- ./app\tTime, cycles, instructions and the other main figures\n"
 	"-e cycles,cache-misses -M ipc -r 5 -- ./app\tThese events and a metric, as the mean of five runs\n"

@@ -253,8 +253,6 @@ static void take_option(void *input, int option, const char *value)
 	case OPTION_METRIC_FILE:
 		names_add_copy(&request->job.files, value);
 		break;
-	default:
-		target_options.take(&request->job, option, value);
 	}
 }
 
@@ -263,12 +261,6 @@ static const struct options profile_options = { take_option, {
 	{ "stacks", 'g', NULL, 0, "keep call stacks, which need frame pointers" },
 	{ "frequency", 'F', "HZ", 0, "samples of each event in a second of CPU time" },
 	{ "period", 'c', "N", 0, "a sample for every N events, or nanoseconds of a clock" },
-	{ NULL, 0, NULL, 0, "What to measure:", 1 },
-	{ "pid", 'p', "LIST", 0, "running processes, with all their threads" },
-	{ "tid", 't', "LIST", 0, "running threads" },
-	{ "cgroup", 'G', "LIST", 0, "cgroups, by paths or patterns under the cgroup mount" },
-	{ "cpu", 'C', "LIST", 0, "these CPUs, such as 0-3,8" },
-	{ "all-cpus", 'a', NULL, 0, "every CPU, not just the command" },
 	{ NULL, 0, NULL, 0, "Output:", 2 },
 	{ "by", OPTION_BY, "PLACE", 0, "a row for each function, line or object" },
 	{ "rows", OPTION_ROWS, "N", 0, "how many rows a table has, or 'all'" },
@@ -279,7 +271,7 @@ static const struct options profile_options = { take_option, {
 
 const struct command profile_command = {
 	"profile", run_profile, "[-- COMMAND]", "Show metrics for each function",
-	{ &event_options, &profile_options }, true,
+	{ &event_options, &target_options, &profile_options }, true,
 	.examples = "-- ./app\tTime, TopDown, IPC and DRAM bytes of each function\n"
 		    "-e page-faults --by line -- ./app\tThe lines that fault\n"
 		    "-p \"$(pidof app)\" -- sleep 10\tTen seconds of a running process\n"

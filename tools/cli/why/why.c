@@ -106,21 +106,16 @@ static void take_option(void *input, int option, const char *value)
 	case 'o':
 		request->job.path = value;
 		break;
-	default:
-		target_options.take(&request->job, option, value);
+	case 'D':
+		counting_options.take(&request->job, option, value);
+		break;
 	}
 }
 
 static const struct options why_options = { take_option, {
 	{ "window", OPTION_WINDOW, "MS", 0, "count each level for this long; 200 unless given" },
 	METRIC_FILE_OPTION(OPTION_METRIC_FILE),
-	{ NULL, 0, NULL, 0, "What to measure:", 1 },
-	{ "pid", 'p', "LIST", 0, "running processes, with all their threads" },
-	{ "tid", 't', "LIST", 0, "running threads" },
-	{ "cgroup", 'G', "LIST", 0, "cgroups, by paths or patterns under the cgroup mount" },
-	{ "cpu", 'C', "LIST", 0, "these CPUs, such as 0-3,8" },
-	{ "all-cpus", 'a', NULL, 0, "every CPU, not just the command" },
-	{ "delay", 'D', "MS", 0, "start counting this much later" },
+	{ "delay", 'D', "MS", 0, "start counting this much later", 1 },
 	{ NULL, 0, NULL, 0, "Output:", 2 },
 	{ "format", 'f', "FORMAT", 0, "table, csv or json" },
 	{ "output", 'o', "FILE", 0, "write there instead of to standard output" },
@@ -129,7 +124,7 @@ static const struct options why_options = { take_option, {
 
 const struct command why_command = {
 	"why", run_why, "[-- COMMAND]", "Find the bottleneck, and the functions behind it",
-	{ &why_options }, true,
+	{ &target_options, &why_options }, true,
 	.examples =
 	"-- ./app\tWhat holds a program back, where, and what to try\n"
 	"-p 1234\tThe same for a running service, in about two seconds\n"
