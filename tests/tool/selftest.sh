@@ -62,7 +62,7 @@ test_interrupt_restores_designated_cpus() {
 test_the_uncore_is_skipped_without_the_module() {
 	nhm-uncore unload
 	exits 1 nhm-uncore selftest uncore
-	says '^skip +socket 0 +uncore +nhm_uncore is not loaded'
+	says '^skip +machine +uncore +nhm_uncore is not loaded'
 	shows 'Nothing could be checked.'
 }
 

@@ -54,7 +54,7 @@ void report(struct selftest *test, struct outcome result, const char *place, int
 	    const char *subject)
 {
 	static const char * const words[NR_VERDICTS] = { "pass", "FAIL", "skip" };
-	char *where __free(text) = format("%s %d", place, number);
+	char *where __free(text) = place ? format("%s %d", place, number) : format("machine");
 	char *detail __free(text) = printable(result.detail);
 
 	/* An interrupted check has not had all its attempts. */

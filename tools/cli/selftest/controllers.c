@@ -115,7 +115,7 @@ void test_controllers(struct selftest *test)
 	    !selection_find(selection, "mem_bytes"))
 		ret = fail(&problem, "%s", selection->left_out.name[0]);
 	if (ret) {
-		report(test, outcome(SKIP, "%s", problem.text), "socket", sockets.id[0], "stream: mem");
+		report(test, outcome(SKIP, "%s", problem.text), NULL, 0, "stream: mem");
 		return;
 	}
 	session_start(&job.session);

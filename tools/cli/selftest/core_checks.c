@@ -228,7 +228,7 @@ void test_cores(struct selftest *test)
 	if (!memchr(test->wanted, true, UNCORE))
 		return;
 	if (obstacle())
-		report(test, outcome(SKIP, "%s", obstacle()), "CPU", sched_getcpu(), "all loops");
+		report(test, outcome(SKIP, "%s", obstacle()), NULL, 0, "all loops");
 	else if (!next_core_type(this_machine(), NULL))
 		test_core_type(test, NULL);
 	else

@@ -45,7 +45,7 @@ bool interrupted(struct selftest *test);
 /* Whether a check that has given @result gets another attempt. @attempts starts at 0. */
 bool try_again(struct selftest *test, struct outcome result, int *attempts);
 
-/* Prints one line. @place is "CPU" or "socket", and @number says which. */
+/* Prints one line. @place is "CPU" or "socket", and @number says which; or NULL for the machine. */
 void report(struct selftest *test, struct outcome result, const char *place, int number,
 	    const char *subject);
 

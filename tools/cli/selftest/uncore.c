@@ -96,8 +96,7 @@ void test_uncore(struct selftest *test)
 	if (!test->wanted[UNCORE] || (!test->by_name && !uncore && !has_nehalem_uncore()))
 		return;
 	if (obstacle()) {
-		report(test, outcome(SKIP, "%s", obstacle()), "socket",
-		       cpu_socket(this_machine(), designated.id[0]), "uncore");
+		report(test, outcome(SKIP, "%s", obstacle()), NULL, 0, "uncore");
 		return;
 	}
 	for (size_t i = 0; i < designated.nr && !interrupted(test); i++)
