@@ -99,7 +99,9 @@ static char *cell_text(struct legend *legend, const struct change *change, int c
 	case CHANGE:
 		if (!has_change(change))
 			return NULL;
-		return isinf(percent) ? format("from 0") : format("%+.2f%%", percent);
+		if (isinf(percent))
+			return format("from 0");
+		return format("%+.2f%%", fabs(percent) < 0.005 ? 0 : percent);
 	case SPREAD:
 		return isfinite(spread_percent(change)) ? format("%.2f%%", spread_percent(change)) : NULL;
 	case VERDICT:
