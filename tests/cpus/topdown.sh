@@ -22,7 +22,7 @@ sums() {
 	done
 }
 
-kernel_events() {
+kernel_metrics() {
 	sums | sed 's|\(.*\):.*|derived/td_\1/|' | paste -sd,
 }
 
@@ -33,7 +33,7 @@ test_perf_reads_exact_sums() {
 	nhm-uncore load
 	emu set cycles_hz 0
 	for target in '' -a; do
-		exits 0 perf stat $target -x, -e "$(kernel_events)" -- sh -c "$(burst 0); $(burst 1)"
+		exits 0 perf stat $target -x, -e "$(kernel_metrics)" -- sh -c "$(burst 0); $(burst 1)"
 		for part in $(sums); do
 			check_eq "$(perf_count "derived/td_${part%:*}/")" $((2 * $(slots_of "${part#*:}")))
 		done
@@ -110,7 +110,7 @@ test_perf_keeps_its_own_topdown() {
 		skip_as_too_old 'plain perf stat has no TopDown here'
 	nhm-uncore load
 	per_thousand_cycles "${EVENTS[@]}"
-	exits 0 perf stat -a -x, -o ours -e "$(kernel_events)" -- taskset -c 0 perf stat -- spin 200
+	exits 0 perf stat -a -x, -o ours -e "$(kernel_metrics)" -- taskset -c 0 perf stat -- spin 200
 	says ' (39\.[5-9]|40\.[0-5]) ?% +(tma_r|R)etiring'
 	check_eq "$(grep -c ',100\.00,' ours)" 5
 }

@@ -10,7 +10,7 @@ power10) nodes=(exec exec_load_memory remainder) apart=exec_other ;;
 esac
 work='spin 300'
 
-heading 'Loading the module, which makes the nodes of the CPI stack kernel events'
+heading 'Loading the module, which makes the nodes of the CPI stack kernel metrics'
 show 'nhm-uncore load && dmesg --notime | grep "nhm_uncore: registered"'
 
 heading 'The whole CPI stack of a command'

@@ -155,7 +155,7 @@ test_only_sums_go_to_the_kernel() {
 	gives 'nhm-uncore: m' m 'max(instructions, cycles)'
 	exits 0 dry_run m cycles:u
 	shows 'nhm-uncore: m'
-	says 'a modifier cannot be part of a kernel event'
+	says 'a modifier cannot be part of a kernel metric'
 }
 
 test_parts() {

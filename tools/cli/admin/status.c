@@ -231,7 +231,7 @@ static void check_sockets(struct obstacles *obstacles, const struct pmu *uncore)
 								     sockets.id[i]));
 }
 
-/* Whether the kernel events of level 1 lack a counter on @type of core, or on the only type. */
+/* Whether the kernel metrics of level 1 lack a counter on @type of core, or on the only type. */
 static bool topdown_lacks_counters(const struct pmu *type, bool beside_watchdog)
 {
 	static const char * const names[] = { "td_slots", "td_retiring", "td_bad_spec", "td_fe_bound",
@@ -266,7 +266,7 @@ static void check_topdown(struct obstacles *obstacles)
 
 	if (always)
 		obstacle_add(obstacles, false,
-			     format("There are too few counters for all of TopDown's kernel events."),
+			     format("There are too few counters for all of TopDown's kernel metrics."),
 			     format("Open fewer at a time, or use 'nhm-uncore topdown', which multiplexes."));
 	else if (now)
 		obstacle_add(obstacles, false,

@@ -162,7 +162,7 @@ static bool lacks_core_event(const struct graph *graph, size_t root)
 	return lacks;
 }
 
-/* One that is a kernel event has been listed as that. */
+/* One that is a kernel metric has been listed as that. */
 static void add_metric(struct listing *listing, const struct metric *metric)
 {
 	const struct binding *binding;
@@ -287,7 +287,7 @@ static void print_entry(const struct display *display, char * const *value)
 	print_line("Matters if: ", value[THRESHOLD], "");
 	print_line("Found by sampling: ", value[SAMPLE], "");
 	print_line("Estimate: ", value[ESTIMATE], "");
-	print_line("Not a kernel event: ", value[NOT_IN_KERNEL], "");
+	print_line("Not a kernel metric: ", value[NOT_IN_KERNEL], "");
 	print_line("Takes the place of the shipped metric, from ", value[REPLACES], "");
 }
 

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Decides what becomes of a metric that is defined: a kernel event, or a formula that is kept. */
+/* Decides what becomes of a metric that is defined: a kernel metric, or a formula that is kept. */
 #include "lib/formula/definer.h"
 
 static void start(struct definer *definer)
 {
-	/* A kernel event does not know what it will count, and is right for whole cores. */
+	/* A kernel metric does not know what it will count, and is right for whole cores. */
 	constant_set(&definer->catalog.constants, CONSTANT_CORE_WIDE, 1);
 	constant_set(&definer->catalog.constants, CONSTANT_TARGET_CPU, 1);
 	catalog_load(&definer->catalog);
@@ -26,7 +26,7 @@ static int check_for_kernel(const struct metric *metric, const char *suffix,
 
 	if (snprintf(formula->name, NAME_SIZE, "%s%s", metric->name, suffix) > DERIVED_MAX_NAME) {
 		fail_at(problem, DERIVED_MAX_NAME - strlen(suffix),
-			"the name of a kernel event has at most %d characters", DERIVED_MAX_NAME);
+			"the name of a kernel metric has at most %d characters", DERIVED_MAX_NAME);
 		return metric_locate(metric, FIELD_NAME, problem);
 	}
 	if (derived_name_is_reserved(formula->name)) {
@@ -40,7 +40,7 @@ static int check_for_kernel(const struct metric *metric, const char *suffix,
 	}
 	if (derived_scale_is_valid(scale))
 		return 0;
-	fail(problem, "the scale of a kernel event is from 1e-99 to 1e99, not %s", scale);
+	fail(problem, "the scale of a kernel metric is from 1e-99 to 1e99, not %s", scale);
 	return metric_locate(metric, metric->scale ? FIELD_SCALE : FIELD_EXPR, problem);
 }
 
@@ -108,7 +108,7 @@ static int add_metric(struct definer *definer, const struct metric *metric,
 	if (bind_all(definer, metric, &binding, problem))
 		return -1;
 	for_kernel = binding->formula && !metric_text(metric, FIELD_NOT_IN_KERNEL);
-	/* A plain sum is written to be a kernel event. One in a group is of use to -M without. */
+	/* A plain sum is written to be a kernel metric. One in a group is of use to -M without. */
 	if (binding->not_for_kernel && !binding->beyond_kernel && !metric_text(metric, FIELD_GROUP)) {
 		*problem = *binding->not_for_kernel;
 		return -1;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Decides what becomes of a metric that is defined: a kernel event, or a formula that is kept. */
+/* Decides what becomes of a metric that is defined: a kernel metric, or a formula that is kept. */
 #ifndef NHM_DEFINER_H
 #define NHM_DEFINER_H
 
@@ -8,7 +8,7 @@
 
 /* One whose catalog has a machine is ready. Each file can use the metrics of those before it. */
 struct definer {
-	bool parts;		/* also make kernel events of the two sums of each ratio */
+	bool parts;		/* also make kernel metrics of the two sums of each ratio */
 	struct catalog catalog;
 	struct binder binder;
 };
@@ -22,7 +22,7 @@ int definer_compile(struct definer *definer, struct metric_file *file,
 int definer_parts_of(struct definer *definer, const char *name, struct definitions *definitions,
 		     struct problem *problem);
 
-/* The shipped metrics that are to be kernel events on this machine. */
+/* The shipped metrics that are to be kernel metrics on this machine. */
 void definer_shipped(struct definer *definer, struct definitions *definitions);
 
 void free_definer(struct definer *definer);

@@ -133,11 +133,11 @@ int lists_check(const struct lists *lists, bool per_socket, struct problem *prob
 	size_t most = per_socket ? DERIVED_MAX_LIST_TERMS : DERIVED_MAX_TERMS;
 
 	if (lists->nr > DERIVED_MAX_LISTS)
-		return fail(problem, "a kernel event can tell at most %d sockets apart",
+		return fail(problem, "a kernel metric can tell at most %d sockets apart",
 			    DERIVED_MAX_LISTS);
 	for (size_t i = 0; i < lists->nr; i++)
 		if (lists->list[i].terms.nr > most)
-			return fail(problem, "a kernel event has at most %zu terms%s", most,
+			return fail(problem, "a kernel metric has at most %zu terms%s", most,
 				    per_socket ? " in each socket" : "");
 	return 0;
 }

@@ -77,7 +77,7 @@ static int check_name(struct metric *metric, const char *name, struct problem *p
 	metric->name = fold_name(name);
 	if (!metric->name)
 		return no_memory(problem);
-	/* Only a kernel event could be taken for an operand, and perf has such a metric. */
+	/* Only a kernel metric could be taken for an operand, and perf has such a metric. */
 	if (derived_name_is_reserved(metric->name) && !starts_with(metric->name, "op_"))
 		return fail(problem, "perf would misread '%s' as a term or event of its own",
 			    metric->name);

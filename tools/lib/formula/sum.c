@@ -179,7 +179,7 @@ static int merge(struct formula *sum, const struct operand *operand, struct prob
 					  &part->term[i].encoding);
 		if (ret == -E2BIG)
 			return fail_at(problem, operand->offset,
-				       "a kernel event has at most %d terms",
+				       "a kernel metric has at most %d terms",
 				       sum->per_socket ? DERIVED_MAX_LIST_TERMS : DERIVED_MAX_TERMS);
 		if (ret)
 			return fail_at(problem, operand->offset,
@@ -224,8 +224,8 @@ struct operand event_operand(struct machine *machine, const struct event *event)
 	memcpy(operand.formula.unit, event->unit, UNIT_SIZE);
 	formula_add(&operand.formula, 1, &event->encoding);
 	if (event->modifiers)
-		operand.obstacle = "a modifier cannot be part of a kernel event";
+		operand.obstacle = "a modifier cannot be part of a kernel metric";
 	if (event_needs_leader(machine, event, &leader))
-		operand.obstacle = "this event counts only in a group, which a kernel event lacks";
+		operand.obstacle = "this event counts only in a group, which a kernel metric lacks";
 	return operand;
 }
