@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The core calls an event only to schedule or read it, which may be hours apart.
- * Each CPU therefore lists those of its running events that have to know more:
+ * Each CPU therefore lists its running events that need calls in between:
  *
- *  - one that depends on SMT ends its step whenever the sibling or the sibling's
+ *  - an event that depends on SMT ends its step whenever the sibling or the sibling's
  *    event comes or goes, and every few milliseconds while it needs the sibling idle;
  *  - a sum over its group carries its operands across suspend.
  *
@@ -88,7 +88,7 @@ static void note_change(void *info)
 	cut_steps(DERIVED_CHANGE, __this_cpu_read(derived_sibling));
 }
 
-/* Does not wait. A call that is still on its way serves for this one too. */
+/* Interrupts the sibling without waiting. An interrupt that is pending serves as well. */
 void derived_active_tell_sibling(void)
 {
 	int sibling = __this_cpu_read(derived_sibling);

@@ -111,7 +111,7 @@ static int add_hooks(void)
 			return err;
 		}
 	}
-	/* Each CPU's state is out of date. One that is idle now says so as it goes back. */
+	/* Each CPU's state is out of date. Woken, an idle CPU updates it as it sleeps again. */
 	on_each_cpu(wake, NULL, true);
 	return 0;
 }

@@ -55,7 +55,7 @@ static struct entry *to_entry(struct device_attribute *attr)
 	return container_of(attr, struct entry_file, attr)->entry;
 }
 
-/* SMT comes and goes at run time. A name follows it; a number does not. */
+/* SMT comes and goes at run time. A metric's name follows it, but a number keeps its formula. */
 static const struct variant *current_variant(const struct entry *entry)
 {
 	return entry->smt.formula && derived_smt_active() ? &entry->smt : &entry->plain;
@@ -347,7 +347,7 @@ static int count_pmu(struct device *dev, void *data)
 	return 0;
 }
 
-/* Has a PMU come or gone, of a kind of which @formula is meant to add up all? */
+/* @formula may add up all PMUs with a prefix. Has one of those come or gone since? */
 bool derived_catalog_is_stale(struct derived_pmu *pmu, const struct derived_formula *formula)
 {
 	struct pmu_count count = { .prefix = formula->prefix };

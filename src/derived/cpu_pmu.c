@@ -39,7 +39,7 @@ static int cpu_event_init(struct perf_event *event)
 		return derived_group_init(event);
 
 	err = derived_named_init(event, &derived_cpu_pmu, location);
-	/* The pool's counters take the right to count every task, and a plain event does not. */
+	/* The pool's counters need the right to count whole CPUs. A forwarded event does not. */
 	if (err == -EACCES || err == -EPERM)
 		return derived_named_forward(event, &derived_cpu_pmu, location, err);
 	if (err)
@@ -79,7 +79,7 @@ static ssize_t signed_show(struct device *dev, struct device_attribute *attr, ch
 	return sysfs_emit(page, "config:63\n");
 }
 
-/* derived_socket has it too. */
+/* derived_socket shares this attribute. */
 struct device_attribute derived_format_signed = {
 	.attr = { .name = "signed", .mode = 0444 },
 	.show = signed_show,

@@ -15,10 +15,10 @@
 #include "deficit.h"
 
 #define LARGE_SHARE	100
-/* One part lost to this many running is 88.9%, which leaves room for rounding. */
+/* With 1 ns lost for every 8 ns running, 88.9% shows as running: safely below 90%. */
 #define RUNNING_PER_LOST	8
 
-/* With other threads that share the deficit. */
+/* Bounds the retries against other threads that share the deficit. */
 #define MAX_EXCHANGES	1000
 
 int derived_deficit_init(struct derived_deficit *deficit)
@@ -80,7 +80,7 @@ static s64 pay(struct derived_deficit *deficit, s64 *value)
 	return owed;
 }
 
-/* Adding up takes a look at every CPU, so the last result serves for as long as it can. */
+/* Adding up the count visits every CPU, so it is skipped if the last total is large enough. */
 static void check_size(struct derived_deficit *deficit, s64 owed, struct derived_step *step)
 {
 	struct derived_totals all;

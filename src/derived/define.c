@@ -19,7 +19,7 @@ static int check_operands(struct derived_pmu *pmu, struct derived_formula *formu
 	unsigned int i;
 	int err = 0;
 
-	/* First, because trying one of ours would open its operands in turn. */
+	/* Check this first, because a trial open of a derived event would open its operands. */
 	for (i = 0; i < formula->nr_terms; i++) {
 		u32 type = formula->terms[i].encoding.type;
 

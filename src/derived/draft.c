@@ -56,7 +56,7 @@ static bool is_abandoned(const struct derived_draft *draft)
 	return abandoned;
 }
 
-/* Returns how many are left. */
+/* Returns how many drafts are left. */
 static unsigned int drop_drafts(bool all)
 {
 	struct derived_draft *draft, *next;
@@ -87,7 +87,7 @@ int derived_draft_keep(struct derived_draft *draft)
 	return err;
 }
 
-/* Once nobody can write any more. */
+/* Call this once the sysfs files are gone, so that nobody can write. */
 void derived_draft_exit(void)
 {
 	drop_drafts(true);

@@ -13,7 +13,7 @@
 #include "group_read.h"
 #include "sum.h"
 
-/* sum.c has refreshed it. This is in case that failed, or we have interrupted it. */
+/* sum.c has refreshed a member that is a sum, unless that failed or we have interrupted it. */
 static bool is_out_of_date(struct perf_event *member)
 {
 	struct derived_sum *sum = member->pmu_private;

@@ -40,7 +40,7 @@ static bool list_serves(const struct derived_formula *formula, unsigned int list
 	       derived_socket_find(formula->sockets[list]) == socket;
 }
 
-/* A socket's event takes the first list that is for it. Any other takes them all. */
+/* A socket's event takes the first list for its socket. Other events take every list. */
 static struct share share_of(const struct derived_formula *formula, enum derived_kind kind,
 			     int location)
 {
@@ -207,8 +207,8 @@ static int become_operand(struct perf_event *event, struct derived_pmu *pmu,
 }
 
 /*
- * For an open that a sum would fail with @refusal. A metric that is one event becomes
- * that event, in the way of derived_group_forward(). Returns what event_init() has to.
+ * Called when an open as a sum has failed with @refusal. A metric that is a single event is
+ * turned into that event, as in derived_group_forward(). Returns the result of event_init().
  */
 int derived_named_forward(struct perf_event *event, struct derived_pmu *pmu, int location,
 			  int refusal)

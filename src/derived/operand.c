@@ -178,7 +178,7 @@ int derived_operand_permitted(const struct derived_key *key, unsigned int cpu)
 {
 	struct perf_event *trial;
 
-	/* Its driver has no policy, and the core applies its own to the metric too. */
+	/* That driver checks no rights, and the perf core checks its own for the metric. */
 	if (key->fragile)
 		return 0;
 	trial = create(key, cpu, true);
@@ -188,7 +188,7 @@ int derived_operand_permitted(const struct derived_key *key, unsigned int cpu)
 	return 0;
 }
 
-/* Before a fragile operand is opened, on a PMU that has @ours of the pool's counters. */
+/* Checks that a fragile PMU has no user but the pool, which has @ours counters on it. */
 int derived_operand_check_alone(const struct derived_key *key, unsigned int ours)
 {
 	struct pmu *pmu = nhm_perf_get_pmu(&derived_cpu_pmu.pmu, key->encoding.type);
@@ -249,8 +249,8 @@ static struct perf_event *create_on_any_type(const struct derived_key *key)
 }
 
 /*
- * With no second die online there is no telling. It is then taken to be so, which
- * at worst has the metric refused.
+ * Has the PMU an instance in each die? Without a second die online, we cannot tell and
+ * assume so. At worst, the metric is then refused.
  */
 static int is_per_die(const struct derived_key *key, const struct perf_event *trial)
 {

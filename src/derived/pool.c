@@ -47,8 +47,9 @@ static bool shares_pmu(const struct derived_operand *a, const struct derived_ope
 }
 
 /*
- * Around an open or a close on a fragile PMU. Drops the steps of the metrics that use its
- * other counters, and with @restart has those count again. Returns how many there are.
+ * Called before and after an open or close on a PMU where that disturbs the other counters.
+ * Drops the current step of each metric that uses one of them. With @restart, also restarts
+ * those counters. Returns their number.
  */
 static unsigned int disturb_pmu(struct derived_operand *operand, bool restart)
 {
@@ -129,7 +130,7 @@ static unsigned int cpu_of(struct derived_operand *operand, int location)
 	return cpumask_first(cpu_online_mask);
 }
 
-/* Finding out what a PMU spans takes a trial on every core, so it is done once for each. */
+/* Finding the CPUs that a PMU covers takes a trial open on every core, so it is done once. */
 static bool is_span_known(struct derived_operand *operand, int location)
 {
 	const struct derived_key *key = &operand->key;

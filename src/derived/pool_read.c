@@ -32,7 +32,7 @@ void derived_read_hardware(struct perf_event *event)
 	u64 batch = derived_batch_number();
 	struct derived_slot *slot;
 
-	/* Elsewhere, the core gives each event a batch of its own. */
+	/* In a group of another PMU, the core gives each event a batch of its own. */
 	if (!nhm_perf_lives_with(event, &derived_cpu_pmu.pmu) || !derived_pool_enter())
 		return;
 	hlist_for_each_entry_rcu(slot, this_cpu_ptr(&derived_hardware_slots), node, true) {
@@ -68,7 +68,7 @@ static __always_inline bool read_cpu(const struct derived_inputs *inputs, unsign
 	u64 batch = derived_batch_number();
 	unsigned int i;
 
-	/* It has moved, in the group of a socket's event. */
+	/* The event has moved to another CPU, with the socket's event that leads its group. */
 	if (location != DERIVED_EVERYWHERE && location != smp_processor_id())
 		return false;
 

@@ -13,7 +13,7 @@
 #include "pool_read.h"
 #include "remote.h"
 
-/* More than it takes to wake from the deepest idle state. */
+/* Longer than a CPU takes to wake from its deepest idle state. */
 #define ANSWER_TIMEOUT_US	2000
 #define DRAIN_TIMEOUT		(10 * HZ)
 

@@ -25,11 +25,13 @@
 #include "smt.h"
 
 /*
- * A sibling that is busy for 2% of the time is still idle, as it has its ticks. It takes half
- * of the slots then, so the error is 1%. What it does not use of that, it may use later at once.
+ * An idle sibling still has its ticks, so it is allowed to be busy for 2% of the time. A busy
+ * sibling takes half of the slots, so the error is 1%. Unused allowance is saved, up to
+ * MAX_ALLOWANCE_NS.
  *
- * It may also overdraw that much, in steps of which it takes at most an eighth. Such a step
- * loses only the excess, so that a moment of housekeeping does not cost all of it.
+ * The sibling may also overdraw its allowance by that much, in steps for at most an eighth of
+ * which it is busy. Such a step loses only the excess, so a moment of housekeeping does not
+ * drop the whole step.
  */
 #define IDLE_SHARE		50
 #define OVERDRAFT_SHARE		8
@@ -126,7 +128,7 @@ static void leave_pair(struct derived_inputs *inputs)
 	mutex_unlock(&pairs_lock);
 }
 
-/* Its events have ended, and ones that are opened once it is back take their place. */
+/* The CPU's events have ended. Events that are opened once it is back take their place. */
 void derived_smt_cpu_dead(unsigned int cpu)
 {
 	struct derived_pair *pair;
@@ -179,7 +181,7 @@ bool derived_smt_set_counting(const struct derived_inputs *inputs, bool counting
 	struct derived_pair *pair = inputs->pair;
 
 	WRITE_ONCE(pair->counting[inputs->side], counting);
-	/* Of two that start at once, one sees the other. */
+	/* A full barrier: if both events start at once, at least one sees the other. */
 	atomic_inc_return(&pair->changes);
 	return READ_ONCE(pair->counting[!inputs->side]);
 }
@@ -287,7 +289,7 @@ static bool weigh_one_thread(struct derived_thread *thread, const struct derived
 	/* Of a thread that was nearly idle too, the core's cycles are largely the sibling's. */
 	apart = min(other, length - own);
 	step->value += half_core;
-	/* That share is too rough to tell that a sum falls. */
+	/* This estimate of the thread's share is too rough to tell that a sum falls. */
 	if (apart && step->value > 0)
 		step->value -= min(step->value, share_of(2 * half_core, apart, own + apart));
 	step->running -= lost;

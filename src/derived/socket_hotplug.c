@@ -60,8 +60,8 @@ void derived_socket_leave(struct perf_event *event)
 }
 
 /*
- * Where the oldest event on @cpu that cares wants to be, or else @cpu itself.
- * Returns -1 if it has no events.
+ * Returns the CPU that is needed by the oldest event on @cpu that needs a particular one.
+ * If none does, returns @cpu, or -1 if @cpu has no events.
  */
 static int wanted_home(unsigned int cpu)
 {

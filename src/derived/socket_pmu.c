@@ -117,7 +117,7 @@ static void socket_event_del(struct perf_event *event, int flags)
 	sum->residence.time_disabled = nhm_time_disabled(event);
 }
 
-/* Its step has stayed open, and the operands' counts bridge the move. */
+/* The event's step has stayed open, and the operands' counts bridge the move. */
 static bool socket_event_arrive(struct perf_event *event)
 {
 	struct derived_sum *sum = event->pmu_private;

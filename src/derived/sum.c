@@ -11,7 +11,7 @@
  *    back, to be refunded if the same counters turn out to have kept running;
  *  - if an operand was replaced or reset, the step is dropped;
  *  - if one lost part of the step, the metric loses as much;
- *  - smt.c and deficit.c can each find more that has to go.
+ *  - smt.c and deficit.c can each take further time out.
  */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
@@ -27,7 +27,7 @@
 #include "pool_read.h"
 #include "sum.h"
 
-/* Less than this share of a step is too little to stand for the rest. */
+/* A step is dropped if its operands ran for less than 1/MIN_SHARE of it. */
 #define MIN_SHARE	64
 
 /* A deficit that is paid within this time, and ends up within 1% of the count, was skew. */
@@ -102,7 +102,7 @@ static noinline u64 publish_any(struct perf_event *event, struct derived_sum *su
 	return step.running - min(step.lost, step.running);
 }
 
-/* The usual case of that. Changes nothing that it needs if it returns false. */
+/* The fast path of publish_any(). If it returns false, the caller can still use that. */
 static __always_inline bool publish_plain(struct perf_event *event, struct derived_sum *sum,
 					  s64 value, u64 running)
 {
@@ -224,7 +224,7 @@ static noinline u64 drop_step(struct perf_event *event, struct derived_sum *sum,
 	return 0;
 }
 
-/* For a step of which the operands lost @lost. */
+/* The slow path of count_step(). The operands were not counting for @lost of @length. */
 static noinline u64 count_any_step(struct perf_event *event, struct derived_sum *sum, u64 length,
 				   u64 lost)
 {
@@ -321,7 +321,7 @@ static void refresh(struct perf_event *event, u64 clock)
 	set_guard(sum, false);
 }
 
-/* In order and without recursion, which sums of sums would make exponential. */
+/* Refreshes the group's earlier sums in order. Recursion would take exponential time. */
 static noinline void refresh_earlier_sums(struct perf_event *event, u64 clock)
 {
 	struct perf_event *member;
@@ -346,9 +346,8 @@ void derived_sum_read(struct perf_event *event)
 }
 
 /*
- * The usual context switch: a named metric, whose operands this batch has read
- * already. These two do what the general code would, or fail and change nothing
- * that it needs.
+ * The fast path of a context switch, for a named metric whose operands this batch
+ * has read already. If either function returns false, the slow path can still run.
  */
 static __always_inline bool begin_plain_step(struct derived_sum *sum, u64 batch)
 {
@@ -384,7 +383,7 @@ static __always_inline bool weigh_plain_step(struct derived_sum *sum, u64 batch,
 	return true;
 }
 
-/* A group that found no room on arriving can have been read, with the time of its move. */
+/* A group that had to wait on its new CPU may have been read since, so its times must stay. */
 static void end_move(struct perf_event *event, struct derived_sum *sum)
 {
 	if (!nhm_move_is_installing(sum->moving))
@@ -414,7 +413,7 @@ static noinline void end_any_step(struct perf_event *event, struct derived_sum *
 {
 	u64 clock = nhm_time_stamp(event);
 
-	/* As add() has read them. */
+	/* Read the operands back to back, as add() did. */
 	if (sum->inputs->source == DERIVED_FROM_CPU)
 		derived_batch_for_switch(event);
 	if (sum->inputs->has_sums)
@@ -520,7 +519,7 @@ static void end_step_unread(struct perf_event *event, enum derived_occasion occa
 	if (occasion == DERIVED_SPOILT)
 		sum->based = false;
 	nhm_time_earn(&sum->time, advance(event, sum, clock, false));
-	/* A step that stays open would span the change. */
+	/* A step that stayed open would span the sibling's change, so it is dropped. */
 	if (sum->stalled)
 		sum->based = false;
 }

@@ -13,8 +13,8 @@
 /* For an event of derived_socket. */
 struct derived_residence {
 	struct nhm_open_event open;
-	bool removed;		/* it has been through del() */
-	u64 time_disabled;	/* by then */
+	bool removed;		/* the event has been through del() */
+	u64 time_disabled;	/* the time for which it had been disabled by then */
 };
 
 /*
@@ -27,15 +27,15 @@ struct derived_sum {
 	bool based;		/* @base is valid */
 	bool stalled;		/* the operands could not be read last time */
 	bool has_moved;
-	bool plain;		/* named, for a task or CPU, and its step needs no judging */
-	bool listed;		/* it is in its CPU's list of active events while it runs */
+	bool plain;		/* a named metric of a task or CPU: may take the fast path */
+	bool listed;		/* while it runs, the event is on its CPU's list in active.c */
 	bool counted;		/* the count was not 0 when we last saw it */
-	int resets;		/* the deficit's, when we last saw it */
+	int resets;		/* the deficit's count of resets, when we last saw it */
 	unsigned long moving;	/* the round of a move that has removed it, or 0 */
 
 	struct derived_reading *base;	/* at the start of the current step */
 	struct derived_reading *now;
-	u64 since;		/* local_clock() at that start */
+	u64 since;		/* local_clock() at the start of the current step */
 	u64 held;		/* running time withheld while the step stays open */
 	struct nhm_lost_time time;
 

@@ -23,9 +23,9 @@
 #include "references.h"
 #include "transit.h"
 
-/* For an open that has already chosen the old CPU. */
+/* How long a move waits for an open that has already chosen the old CPU. */
 #define OPEN_TIMEOUT	HZ
-/* For software events that join a group during the move, and then lose their leader. */
+/* Further rounds, for software events that join a group in mid-move and lose their leader. */
 #define SPARE_ROUNDS	8
 
 struct task_struct *nhm_move_task;
@@ -56,7 +56,7 @@ bool nhm_move_init_marker(struct perf_event *event)
 	if (!is_marker(event))
 		return false;
 
-	/* It needs no counter, so an exclusive event must not keep it out. */
+	/* A marker needs no counter, so an exclusive event must not keep it out. */
 	event->event_caps |= PERF_EV_CAP_SOFTWARE;
 	return true;
 }
@@ -125,7 +125,7 @@ void nhm_move_receive(struct pmu *pmu)
 	smp_store_release(&move.installing, true);
 }
 
-/* One round. It runs on the old CPU, so that the core calls del() in this task. */
+/* One round of a move. It runs on the old CPU, so that the core calls del() in this task. */
 static void migrate(struct perf_event_context *source)
 {
 	struct pmu *pmu = move.owner->pmu;

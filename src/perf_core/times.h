@@ -71,7 +71,7 @@ static inline u64 nhm_time_not_running(const struct perf_event *event)
 	return event->total_time_enabled - event->total_time_running;
 }
 
-/* The same, and by the time for which it is disabled. It jumps in a migration. */
+/* Grows while the event is not running, even if it is disabled. It jumps in a migration. */
 static inline u64 nhm_time_not_counting(const struct perf_event *event)
 {
 	return event->tstamp - event->total_time_running;

@@ -20,8 +20,8 @@ void nhm_bank_init(struct nhm_bank *bank)
 }
 
 /*
- * For how long in all has the trigger been without a counter? So that any CPU can
- * tell from one word, a loss that goes on is stored less the time it began.
+ * Returns the total time for which the trigger has had no counter. While that lasts, the
+ * total is stored minus the time at which it began, so that any CPU needs only one word.
  */
 u64 nhm_trigger_missed(const struct nhm_bank *bank, enum nhm_trigger trigger, u64 now)
 {

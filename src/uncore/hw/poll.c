@@ -29,7 +29,7 @@ static bool nhm_msr_holds(u32 msr, u64 expected)
 	return value == expected;
 }
 
-/* One look serves a whole group. A pause that begins after it shows at the next. */
+/* One read of the register serves a whole group. A later pause shows at the next read. */
 static u64 nhm_global_control(u64 wanted)
 {
 	struct nhm_bank_access *access = this_cpu_ptr(&nhm_bank_access);

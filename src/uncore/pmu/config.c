@@ -87,7 +87,7 @@ static int nhm_check_match(u64 match)
 		return nhm_refuse(-EINVAL, "match must be 1, 2, 4 or 6");
 	}
 
-	/* It tells when anyone touches a chosen physical address. */
+	/* Address matching tells when anyone touches a chosen physical address. */
 	if (!perfmon_capable())
 		return nhm_refuse(-EACCES, "address match needs CAP_PERFMON");
 	return 0;

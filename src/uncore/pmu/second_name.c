@@ -38,7 +38,7 @@ static int nhm_forward_event(struct perf_event *event)
 	return -ENOENT;
 }
 
-/* It tells this PMU from intel_uncore's. */
+/* This file tells our PMU from intel_uncore's. */
 static ssize_t same_as_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
 	return sysfs_emit(buf, "%s\n", nhm_uncore_pmu.pmu->name);

@@ -35,7 +35,7 @@ static int nhm_pmu_event_init(struct perf_event *event)
 	err = nhm_config_check_common(event);
 	if (err)
 		return err;
-	/* It would run only with the cgroup, and many kernels cannot move such a group. */
+	/* The event would run only with the cgroup, and many kernels cannot move such a group. */
 	if (nhm_perf_follows_cgroup(event->group_leader))
 		return nhm_refuse(-EINVAL, "the uncore cannot tell cgroups apart");
 	err = nhm_config_parse(&event->attr, &config);
@@ -61,7 +61,7 @@ static void nhm_pmu_start(struct perf_event *event, int flags)
 {
 	struct nhm_event *e = nhm_event_of(event);
 
-	/* This is the only sign that PERF_EVENT_IOC_PERIOD has changed it. */
+	/* This is the only sign that PERF_EVENT_IOC_PERIOD has changed the frequency. */
 	if (event->attr.freq && e->pace)
 		WRITE_ONCE(e->pace->freq, event->attr.sample_freq);
 	event->hw.state = 0;

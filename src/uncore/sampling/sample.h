@@ -25,7 +25,7 @@ struct nhm_sampling {
 	u64 nr_throttled;
 };
 
-/* That of the CPU's socket, set for good when the CPU first comes online. */
+/* The sampling state of the CPU's socket. It is set once, when the CPU first comes online. */
 DECLARE_PER_CPU(struct nhm_sampling *, nhm_cpu_sampling);
 
 void nhm_sample_init(struct nhm_sampling *sampling, struct nhm_bank *bank);

@@ -158,7 +158,7 @@ static int nhm_cpu_online(unsigned int cpu)
 	per_cpu(nhm_cpu_sampling, cpu) = &socket->sampling;
 	c->online = true;
 	if (socket->bank.departing_cpu == cpu) {
-		/* It did not go offline after all, and the ring buffers are its own. */
+		/* The CPU did not go offline after all, and the ring buffers are its own. */
 		stand_in = socket->cpu;
 		nhm_set_designated(socket, cpu);
 		if (socket->nr_sampling)
