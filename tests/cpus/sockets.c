@@ -120,13 +120,25 @@ static void *hold_interrupts(void *unused)
 	return NULL;
 }
 
+/*
+ * A kernel worker that interrupts every CPU spins for as long as one holds interrupts off.
+ * Loading a module leaves such work, so let that pass, and let no worker preempt this thread.
+ */
+static void take_cpu_0(void)
+{
+	cpu_pin(0);
+	sleep_ms(200);
+	MUST(sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ .sched_priority = 1 }));
+}
+
 TEST(a_die_that_does_not_answer_delays_the_count_and_loses_nothing)
 {
 	int fd = open_dies("df", "amd_df"), closed = open_socket("m", 0);
 	pthread_t thread;
 	u64 start;
 
-	cpu_pin(0);
+	take_cpu_0();
+	CHECK_WHOLE(fd, 0);
 	happen("amd_df", 2, 8, 5);
 	CHECK(!pthread_create(&thread, NULL, hold_interrupts, NULL));
 	sleep_ms(5);
@@ -145,7 +157,7 @@ TEST(the_wait_for_a_die_ends_at_any_moment_of_a_tick)
 	pthread_t thread;
 	u64 start;
 
-	cpu_pin(0);
+	take_cpu_0();
 	for (int us = 0; us < 4000; us += 500) {
 		CHECK(!pthread_create(&thread, NULL, hold_interrupts, NULL));
 		sleep_ms(5);
