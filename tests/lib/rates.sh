@@ -109,6 +109,11 @@ use_phases() {
 	done
 }
 
+# An interrupt takes 4 ns for each instruction here, and the kernel would lower its limit for that.
+allow_many_samples() {
+	echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent
+}
+
 # true_cycles FUNCTION, true_bytes FUNCTION: of 'phases' since the case began, with no ceiling.
 true_cycles() {
 	emu cycles "$PHASES" "$1"

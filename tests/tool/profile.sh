@@ -40,11 +40,6 @@ all_hold() {
 	[[ ! $wrong ]] || inaccurate "not $1:"$'\n'"$wrong"
 }
 
-# An interrupt takes 4 ns for each instruction here, and the kernel would lower its limit for that.
-allow_many_samples() {
-	echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent
-}
-
 # dram_is_near FUNCTION BYTES: that many are within 5% of all that it has read.
 dram_is_near() {
 	[[ $MACHINE == neoverse ]] || said='' near "$2" "$(true_bytes "$1")" 5

@@ -18,6 +18,7 @@ in_background() {
 
 test_the_default_table_has_the_cpus_metrics() {
 	use_phases
+	allow_many_samples
 	exits 0 as_tester nhm-uncore profile -F 4000 -- phases -l 200,0,0 400
 	says '^ +TIME +RETIRING +BAD SPECULATION +FRONT-END +BACK-END .* IPC .*FUNCTION +OBJECT$'
 	says ' ~?8[0-9]\.[0-9]% \+-[0-4]\.[0-9] .* wait_for_memory +phases$'
