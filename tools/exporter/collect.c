@@ -252,11 +252,13 @@ static bool wait_for_news(struct collector *collector)
 	const struct tracker *tracker = &collector->cgroups.tracker;
 	struct timespec timeout = time_to_wait(collector);
 	struct pollfd *watch __free(array) = NULL;
+	size_t nr = 0;
 
-	memcpy(new_array(watch, NR_WATCHES + tracker->nr), collector->watch, sizeof(collector->watch));
+	for (size_t i = 0; i < NR_WATCHES; i++)
+		*append(watch, nr) = collector->watch[i];
 	for (size_t i = 0; i < tracker->nr; i++)
-		watch[NR_WATCHES + i] = (struct pollfd){ tracker->log[i].ring_fd, POLLIN };
-	if (ppoll(watch, NR_WATCHES + tracker->nr, &timeout, NULL) <= 0)
+		*append(watch, nr) = (struct pollfd){ tracker->log[i].ring_fd, POLLIN };
+	if (ppoll(watch, nr, &timeout, NULL) <= 0)
 		return true;
 	cgroups_drain(&collector->cgroups);
 	if (watch[WATCH_PAUSE].revents)
