@@ -162,6 +162,18 @@ static int sample_and_show(struct request *request, struct child *child)
 	return ret && !status ? EXIT_FAILURE : status;
 }
 
+/* A default column whose events this CPU lacks needs no note. */
+static void print_missed(const struct request *request)
+{
+	const struct names *notes = &request->profile.session.selection.left_out;
+	struct names missed __free(names) = {};
+
+	for (size_t i = 0; i < notes->nr; i++)
+		if (request->nr_asked || !strstr(notes->name[i], open_error_text(-ENOENT)))
+			names_add_copy(&missed, notes->name[i]);
+	print_left_out(&missed);
+}
+
 static int run_request(struct request *request)
 {
 	struct session *session = &request->profile.session;
@@ -174,7 +186,7 @@ static int run_request(struct request *request)
 		usage_error("%s", problem.text);
 	if (status)
 		return complain(&problem);
-	print_left_out(&session->selection.left_out);
+	print_missed(request);
 	child_init(&child, &session->target, request->job.command);
 	status = sample_and_show(request, &child);
 	free_child(&child);

@@ -28,6 +28,7 @@ struct processor {
 	bool intel, hypervisor;
 	bool bound_counters;	/* most events, even cycles, have their own counter */
 	bool shared_modes;	/* all events that count at one time have the same modifiers */
+	bool fixed_periods;	/* a new sampling period would spoil an event's count */
 	enum uncore_kind uncore;
 };
 

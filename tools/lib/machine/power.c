@@ -14,5 +14,7 @@ void power_identify(struct processor *cpu, const char *line)
 	cpu->arch = ARCH_POWER;
 	cpu->pvr = version << 16 | revision;
 	cpu->bound_counters = true;
+	/* After PERF_EVENT_IOC_PERIOD, power_pmu_start() counts what was left of the old period. */
+	cpu->fixed_periods = true;
 	cpu->shared_modes = version == POWER7 || version == POWER7_PLUS;
 }

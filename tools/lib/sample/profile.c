@@ -170,12 +170,18 @@ void profile_start(struct profile *profile)
 	profile->due_ns = profile->start_ns + DRAIN_NS;
 }
 
+static bool period_is_fixed(const struct plan *plan, size_t counter)
+{
+	return is_software(&plan->counter[counter].event->event) ||
+	       machine_processor(plan->machine)->fixed_periods;
+}
+
 /* A hardware event's samples each give their period, so it does no harm if some tasks keep theirs. */
 static void tune_periods(struct profile *profile)
 {
 	const struct plan *plan = &profile->session.plan;
 	uint64_t frequency = allowed_frequency(plan->machine, profile->frequency);
-	bool in_hardware = false, in_software = false;
+	bool changed = false, needs_new_events = false;
 	uint64_t *old __free(array) = NULL;
 
 	new_array(old, plan->nr_counters);
@@ -188,12 +194,15 @@ static void tune_periods(struct profile *profile)
 		counter->period = next_period(event, old[i], &profile->reading[i], frequency);
 		if (counter->period == old[i])
 			continue;
-		*(is_software(event) ? &in_software : &in_hardware) = true;
-		if (!is_software(event))
+		if (period_is_fixed(plan, i)) {
+			needs_new_events = true;
+		} else {
 			samplers_set_period(&profile->samplers, i, counter->period);
+			changed = true;
+		}
 	}
-	profile->stale = in_hardware || (profile->stale && follows_by_inheritance(profile));
-	if ((in_software || (profile->stale && follows_by_inheritance(profile))) &&
+	profile->stale = changed || (profile->stale && follows_by_inheritance(profile));
+	if ((needs_new_events || (profile->stale && follows_by_inheritance(profile))) &&
 	    profile->reopened < EARLY_REOPENS + (profile->checked_ns - profile->start_ns) / REOPEN_NS) {
 		profile->reopened++;
 		if (follow_anew(profile)) {
@@ -202,7 +211,7 @@ static void tune_periods(struct profile *profile)
 		}
 	}
 	for (size_t i = 0; i < plan->nr_counters; i++)
-		if (is_software(&plan->counter[i].event->event))
+		if (period_is_fixed(plan, i))
 			profile->counter[i].period = old[i];
 }
 
