@@ -250,7 +250,8 @@ struct estimate estimate_share(const struct profile *profile, const double *coun
 	double outside = MAX(pow(error_of(&all, output), 2) - inside, inside / profile->samples.nr);
 	double error = sqrt(pow(1 - share, 2) * inside + pow(share, 2) * outside) / fabs(whole);
 
-	return judge(profile->whole[output], 100 * share, 100 * error,
+	/* By chance, a difference of events can be negative elsewhere. */
+	return judge(profile->whole[output], 100 * MIN(share, 1), 100 * error,
 		     MAX(USABLE_POINTS, USABLE_ERROR * 100 * fabs(share)));
 }
 
