@@ -33,6 +33,9 @@ test_spread_of_runs() {
 	shows 'ipc 100 106 +6.00% 6.08% within the spread'
 	exits 0 nhm-uncore compare <(runs 100 '' '') <(runs 106 '' '')
 	shows 'ipc 100 106 +6.00% spread unknown'
+
+	exits 0 nhm-uncore compare <(runs 100 500 2) <(runs 99.999 500 2)
+	shows 'ipc 100 100.00 +0.00% >1000% within the spread'
 }
 
 # Each mean has an error of 10 / sqrt(3). With 4 degrees of freedom, t = 2.776.

@@ -7,6 +7,9 @@
 #include "cli/analyze/comparison.h"
 #include "lib/record/number.h"
 
+/* In percent. The spread of two or three rounds can have dozens of digits. */
+#define MAX_SPREAD	1000
+
 enum { EVENT, PLACE, VALUES, UNIT = VALUES + NR_SIDES, CHANGE, SPREAD, VERDICT, NR_COLUMNS };
 
 static const char *title_of(const struct comparison *comparison, int column)
@@ -76,12 +79,15 @@ static char *place_text(const struct change *change)
 	return format("%s", place);
 }
 
-/* Not finite if there is none. */
-static double spread_percent(const struct change *change)
+/* NULL if there is none. */
+static char *spread_text(const struct change *change)
 {
 	const struct estimate *shown = &change->shown;
+	double percent = 100 * shown->margin / fabsl(shown->value[BEFORE].amount);
 
-	return is_tested(change) ? 100 * shown->margin / fabsl(shown->value[BEFORE].amount) : NAN;
+	if (!is_tested(change) || !isfinite(percent))
+		return NULL;
+	return percent > MAX_SPREAD ? format(">%d%%", MAX_SPREAD) : format("%.2f%%", percent);
 }
 
 /* NULL for an empty cell. */
@@ -103,7 +109,7 @@ static char *cell_text(struct legend *legend, const struct change *change, int c
 			return format("from 0");
 		return format("%+.2f%%", fabs(percent) < 0.005 ? 0 : percent);
 	case SPREAD:
-		return isfinite(spread_percent(change)) ? format("%.2f%%", spread_percent(change)) : NULL;
+		return spread_text(change);
 	case VERDICT:
 		return format("%s", outcome_text(change->shown.outcome));
 	default:
