@@ -33,6 +33,9 @@ test_a_user_has_one_problem() {
 	says '^Does not +top '
 	exits 1 as_tester nhm-uncore stat -a -e cs -- true
 	says 'permission denied.*sysctl kernel.perf_event_paranoid'
+	exits 1 as_tester nhm-uncore stat -a -- true
+	says 'permission denied'
+	check_eq "$(wc -l <<<"$said")" 1
 }
 
 test_an_installed_module_that_cannot_load_is_a_warning() {
@@ -76,6 +79,7 @@ test_list_has_what_can_be_counted() {
 		shows cycles
 		shows ipc
 	fi
+	[[ $MACHINE != power10 ]] || never_says '^stall'
 }
 
 test_the_cpus_own_events_are_listed_and_count() {

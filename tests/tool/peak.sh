@@ -137,6 +137,8 @@ test_without_a_peak_none_is_guessed() {
 	says "peak is not known: run 'nhm-uncore mem --measure-peak' as root, or give --peak"
 	never_says 'PEAK%'
 	[[ $MACHINE == nehalem ]] || never_says 'REMOTE%|LLC_MISS%|n/a'
+	exits 1 as_tester nhm-uncore mem -- true
+	never_says peak
 	exits 0 nhm-uncore mem -f csv -o log.csv -- true
 	check_empty "$said$(grep peak log.csv || true)"
 	exits 0 nhm-uncore report -o /dev/stdout log.csv

@@ -178,7 +178,7 @@ static int select_memory(struct job *job, struct problem *problem)
 	else if (ret)
 		return ret;
 	else if (job->view->for_people && peak_advice(this_machine()))
-		names_add_copy(&selection->catalog.warnings, peak_advice(this_machine()));
+		names_add_copy(&selection->left_out, peak_advice(this_machine()));
 
 	ret = select_group(selection, "mem", problem);
 	if ((!ret || ret == -ENOENT) && !job->no_channels)

@@ -263,7 +263,7 @@ static int run_define(int argc, char **argv)
 	else if (words == 1 && request.definer.parts && !has_field)
 		status = define_parts_of(&request, word[0]);
 	else if (!request.paths.nr && (!request.shipped || words))
-		usage_error("expected a name and an expression, the latter in quotes");
+		usage_error("expected a name and an expression, the latter in quotes; or -f and a file");
 	free_names(&request.paths);
 	free_definer(&request.definer);
 	return status;

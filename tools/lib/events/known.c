@@ -23,8 +23,12 @@ bool event_is_absent(struct machine *machine, const struct event *event)
 
 	event_modify(&in_user_space, "u");
 	error = event_try(machine, &in_user_space, -1);
-	/* x86 has EINVAL for a cache event that makes no sense, and ENOENT for one that it lacks. */
+	/*
+	 * x86 has EINVAL for a cache event that makes no sense, and ENOENT for one that it lacks.
+	 * POWER has EOPNOTSUPP for that.
+	 */
 	return error == -ENOENT || (error == -EINVAL && event->encoding.type == PERF_TYPE_HW_CACHE) ||
+	       (error == -EOPNOTSUPP && machine_processor(machine)->arch == ARCH_POWER) ||
 	       (encoding_core(machine, &event->encoding) && !has_core_pmu(machine));
 }
 

@@ -161,6 +161,8 @@ const char *open_error_text(int error)
 	case ENOENT:
 	case EOPNOTSUPP:
 		return "this machine cannot count it";
+	case ENXIO:
+		return "it needs a register or an interrupt that this machine or guest does not have";
 	case EXDEV:
 		return "its operands are counted on different CPUs";
 	case EINVAL:

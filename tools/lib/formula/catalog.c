@@ -117,8 +117,8 @@ bool catalog_explain_perfs_name(const struct catalog *catalog, const char *name,
 	if (count && share && catalog_find(catalog, count) && catalog_find(catalog, share))
 		fail(problem, "'%.80s' is perf's name; did you mean '%.100s'?", name, share);
 	else
-		fail(problem, "'%.80s' is perf's name: %s, and add --metric-file perf.ini", name,
-		     HOW_TO_IMPORT);
+		fail(problem, "'%.80s' is perf's name. If perf has it for this CPU, %s, %s", name,
+		     HOW_TO_IMPORT, "and add --metric-file perf.ini");
 	return true;
 }
 

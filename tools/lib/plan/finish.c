@@ -137,7 +137,7 @@ static int drop_obstructed(struct selection *selection, struct target *target,
 			   struct problem *problem)
 {
 	struct survey *survey = survey_graph(selection, target);
-	bool refused = false, said = false;
+	bool refused = false, said = false, worth_it = false;
 	size_t kept = 0;
 
 	if (!survey)
@@ -148,6 +148,7 @@ static int drop_obstructed(struct selection *selection, struct target *target,
 
 		if (!why) {
 			item->has_threshold &= !survey[item->threshold].error;
+			worth_it |= !item->optional || survey[item->node].of_events;
 			selection->item[kept++] = *item;
 			continue;
 		}
@@ -164,7 +165,8 @@ static int drop_obstructed(struct selection *selection, struct target *target,
 	free(survey);
 	if (!kept && !said)
 		return fail(problem, "there is nothing to count");
-	return refused || !kept ? -1 : 0;
+	/* Of a group whose events are all refused, the elapsed time alone is no result. */
+	return refused || (said && !worth_it) ? -1 : 0;
 }
 
 struct links {
