@@ -95,9 +95,12 @@ test_targets() {
 	taskset -c 1 spin 100000 &
 	echo $! >"$CGROUPS"/a/cgroup.procs
 	# One group runs on while its first counts are read, which a small difference magnifies.
-	exits 0 nhm-uncore cpi -f csv -p $! -- sleep 0.15
-	parts | grep -vE 'other|remainder|_(l2|cr|plain|l2l3|distant|expansion)_part' | agree
-	for target in "-t $! --per-thread" '-G a -D 10' '-C 1 --per-core -r 2'; do
+	for target in "-p $!" '-G a -D 10'; do
+		# shellcheck disable=SC2086
+		exits 0 nhm-uncore cpi -f csv $target -- sleep 0.15
+		parts | grep -vE 'other|remainder|_(l2|cr|plain|l2l3|distant|expansion)_part' | agree
+	done
+	for target in "-t $! --per-thread" '-C 1 --per-core -r 2'; do
 		# shellcheck disable=SC2086
 		exits 0 nhm-uncore cpi -f csv $target -- sleep 0.15
 		parts | agree
