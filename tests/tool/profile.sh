@@ -45,8 +45,7 @@ dram_is_near() {
 	[[ $MACHINE == neoverse ]] || said='' near "$2" "$(true_bytes "$1")" 5
 }
 
-# As a user, whose events leave out the interrupts' own instructions. There is one thread:
-# with two busy emulated CPUs, a short function's reads are off by up to a third, also under perf.
+# As a user, whose events leave out the interrupts' own instructions.
 test_functions_get_their_shares_within_their_errors() {
 	local seed name length=3000 cpus=0,1 covered
 	local -A bytes=()
@@ -75,6 +74,15 @@ test_functions_get_their_shares_within_their_errors() {
 	all_hold 'error < 2'
 	covered=$(awk '($4 - $3) ^ 2 <= (2 * $5) ^ 2 { nr++ } END { print int(100 * nr / NR) }' shares)
 	((covered >= 90)) || inaccurate "$covered% are within two errors:"$'\n'"$(<shares)"
+}
+
+# The error of this function's reads is about 3.5%, so 12% is beyond chance.
+x86_test_two_threads_keep_a_small_functions_reads() {
+	use_phases
+	allow_many_samples
+	emu function "$PHASES" mispredict parallel
+	AS=as_tester profile -M task_dram_bytes -c 5003 -- taskset -c 0,1 phases -t 2 -s 1 3500
+	said='' near "$(column value task_dram_bytes function:mispredict)" "$(true_bytes mispredict)" 12
 }
 
 run_tests "$@"

@@ -63,6 +63,8 @@ enum emu_dram_access { EMU_LOAD, EMU_STORE, EMU_PREFETCH, EMU_WRITEBACK, EMU_NR_
 #define EMU_DRAM_RATE(access)	(0xffULL << 56 | (access))
 /* A function's flag, on x86: its real loads and stores go through a cache to DRAM. */
 #define EMU_CACHED		1
+/* Another: it is sampled on several CPUs at once, so the CPUs take short turns from now on. */
+#define EMU_SHORT_TURNS		2
 /* For EMU_RECODE: an event that never happens, which filters the other. */
 #define EMU_NO_EVENT		0xfffe
 

@@ -6,6 +6,12 @@
 
 #define MAX_FUNCTIONS	32
 
+/* In instructions. qemu.patch gives each CPU a turn of at most turn_length. */
+#define USUAL_TURN	20000
+#define SHORT_TURN	1000
+
+int turn_length = USUAL_TURN;
+
 static struct function functions[MAX_FUNCTIONS];
 static int nr_functions;
 
@@ -17,6 +23,7 @@ bool functions_exist(void)
 void functions_reset(void)
 {
 	nr_functions = 0;
+	turn_length = USUAL_TURN;
 }
 
 /* Only the page that @address is in need be mapped, so only that part is compared. */
@@ -58,6 +65,8 @@ static bool find(CPUState *cs, const uint64_t args[3], uint64_t *number)
 
 	if (!function)
 		return false;
+	if (args[2] & EMU_SHORT_TURNS)
+		turn_length = SHORT_TURN;
 	if (args[2] & EMU_CACHED) {
 		function->cached = true;
 		/* Its accesses are reported by code that is added as it is translated. */

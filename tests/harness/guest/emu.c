@@ -49,7 +49,8 @@ static __noreturn void show_help(void)
 	      "       emu ticks SOCKET COUNT\n"
 	      "       emu core ENCODING COUNT [kernel] [ENCODING COUNT [kernel]]...\n"
 	      "       emu core-rate ENCODING PER-BILLION-CYCLES...\n"
-	      "       emu function FILE NAME [cached] [{ ENCODING | load | ... } PER-BILLION-CYCLES]...\n"
+	      "       emu function FILE NAME [cached | parallel]\n"
+	      "                    [{ ENCODING | load | ... } PER-BILLION-CYCLES]...\n"
 	      "       emu cycles FILE NAME\n"
 	      "       emu filter ENCODING | recode SELECTED COUNTED\n"
 	      "       emu dram { load | store | prefetch | writeback } SOCKET LINES...\n"
@@ -206,7 +207,7 @@ static int named_function(void)
 {
 	const char *path = argument(), *name = argument();
 
-	return emu_function(path, name, word("cached") ? EMU_CACHED : 0);
+	return emu_function(path, name, word("cached") ? EMU_CACHED : word("parallel") ? EMU_SHORT_TURNS : 0);
 }
 
 static void function_rates(void)
