@@ -138,6 +138,8 @@ test_a_tasks_reads_from_dram_add_up() {
 	exits 0 nhm-uncore stat -f csv -M task_dram -- sh -c "$work"
 	check_eq "$(record task_dram_bytes)" '78976 estimate'
 	check_eq "$(record cpu_atom/task_dram_bytes/)" '13056 estimate'
+	# Reports rank tasks by the count that has this role.
+	check_eq "$(grep ',count,.*,task-read,' <<<"$said" | cut -d, -f4)" task_dram_bytes
 	nhm-uncore load
 	exits 0 perf stat -x, -e derived/task_dram_bytes/ -- sh -c "$work"
 	check_eq "$(perf_count derived/task_dram_bytes/)" 78976

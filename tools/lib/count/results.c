@@ -27,6 +27,18 @@ const char *metric_role(const struct metric *metric)
 	return metric_in_group(metric, "stalls") ? ROLE_STALLS : NULL;
 }
 
+/* One PMU's part is not the socket's traffic, and one core type's part not the task's. */
+static bool leaves_role_to_whole(const struct selection *selection, const struct metric *metric)
+{
+	const struct item *whole;
+
+	if (!metric || !metric->scope)
+		return false;
+	whole = selection_find(selection, metric->section->name);
+	return metric->scope->per_socket || (whole && whole->metric && whole->metric->adds_types &&
+					     metric_text(whole->metric, FIELD_ROLE));
+}
+
 struct record describe_item(const struct selection *selection, const struct item *item)
 {
 	const struct node *node = &selection->binder.graph.node[item->node];
@@ -44,8 +56,7 @@ struct record describe_item(const struct selection *selection, const struct item
 		record.advice = metric_place(metric, FIELD_ADVICE);
 		record.core_type = metric->scope ? metric->scope->name : NULL;
 	}
-	/* One PMU's part is not the socket's traffic. */
-	if (*item->role || (metric && metric->scope && metric->scope->per_socket))
+	if (*item->role || leaves_role_to_whole(selection, metric))
 		record.role = item->role;
 	return record;
 }

@@ -31,7 +31,9 @@ static struct metric *narrowed(struct catalog *catalog, const struct metric *sec
 static int add_whole(struct catalog *catalog, const struct metric *section,
 		     struct problem *problem)
 {
-	static const enum field_id shared[] = { FIELD_DESCRIPTION, FIELD_UNIT, FIELD_GROUP };
+	static const enum field_id shared[] = {
+		FIELD_DESCRIPTION, FIELD_UNIT, FIELD_GROUP, FIELD_ROLE
+	};
 	struct metric *whole = new_metric(catalog);
 	char *sum __free(text) = NULL;
 
