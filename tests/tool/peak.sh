@@ -140,7 +140,8 @@ test_without_a_peak_none_is_guessed() {
 	exits 1 as_tester nhm-uncore mem -- true
 	never_says peak
 	exits 0 nhm-uncore mem -f csv -o log.csv -- true
-	check_empty "$said$(grep peak log.csv || true)"
+	never_says peak
+	check_empty "$(grep peak log.csv || true)"
 	exits 0 nhm-uncore report -o /dev/stdout log.csv
 	says 'mem --measure-peak'
 	check_fails test -e $FILE
