@@ -117,6 +117,8 @@ test_a_burst_shows_in_the_time_near_the_peak() {
 	start
 	reads 9000
 	exits 0 nhm-uncore mem --peak 10000 -- "${burst[@]}"
+	# Grace's traffic is an estimate.
+	[[ $MACHINE != neoverse ]] || said=${said//\~/}
 	says '^socket 0: 1[78]\..% of the given peak of 10000 MB/s; at 80% or more for (1[4-9]|20)% of'
 	[[ $MACHINE == neoverse ]] || says '^  busiest of its [0-9] channels: '
 	never_says 'measure-peak|too low'
@@ -127,6 +129,7 @@ test_a_burst_shows_in_the_time_near_the_peak() {
 	grep -v mem_near_peak_share log.csv >shares.csv
 	for log in log.csv shares.csv; do
 		said=$(nhm-uncore report -o /dev/stdout $log | sed 's/<[^>]*>//g')
+		[[ $MACHINE != neoverse ]] || said=${said//\~/}
 		says 'on socket 0 was at 1[78][.0-9]* ?% of the given peak. It was at 80% or more for (1[6-9]|20)'
 	done
 }
