@@ -35,6 +35,7 @@ struct instance {
 	unsigned int used;	/* counters */
 	unsigned int resets;
 	bool stopped;
+	struct list_head active;	/* its events that have a counter */
 	struct source sources[MAX_SOURCES];
 };
 
@@ -216,13 +217,26 @@ static void fake_read(struct perf_event *event)
 	local64_add(step, &event->count);
 }
 
+/* One switch runs all counters of a fragile instance. Those that it stops keep their counts. */
+static void set_stopped(struct perf_event *event, bool stopped)
+{
+	struct instance *instance = event->pmu_private;
+	struct perf_event *other;
+
+	if (!to_fake(event->pmu)->kind->fragile || instance->stopped == stopped)
+		return;
+	list_for_each_entry(other, &instance->active, active_entry)
+		fake_read(other);
+	instance->stopped = stopped;
+}
+
 static void fake_start(struct perf_event *event, int flags)
 {
 	struct instance *instance = event->pmu_private;
 
 	local64_set(&event->hw.prev_count, total_of(event));
 	event->hw.config = instance->resets;
-	instance->stopped = false;
+	set_stopped(event, false);
 }
 
 static void fake_stop(struct perf_event *event, int flags)
@@ -238,6 +252,7 @@ static int fake_add(struct perf_event *event, int flags)
 	if (counters && instance->used == counters)
 		return -EBUSY;
 	instance->used++;
+	list_add(&event->active_entry, &instance->active);
 	fake_start(event, flags);
 	return 0;
 }
@@ -248,7 +263,8 @@ static void fake_del(struct perf_event *event, int flags)
 
 	fake_read(event);
 	instance->used--;
-	instance->stopped = to_fake(event->pmu)->kind->fragile;
+	list_del(&event->active_entry);
+	set_stopped(event, true);
 }
 
 static ssize_t cpumask_show(struct device *dev, struct device_attribute *attr, char *page)
@@ -361,8 +377,10 @@ static int add_pmu(const struct pmu_kind *kind, unsigned int number)
 		.event_init = fake_init, .add = fake_add, .del = fake_del,
 		.start = fake_start, .stop = fake_stop, .read = fake_read,
 	};
-	for (i = 0; i < MAX_DIES; i++)
+	for (i = 0; i < MAX_DIES; i++) {
 		fake->instances[i].cpu = -1;
+		INIT_LIST_HEAD(&fake->instances[i].active);
+	}
 	if (kind->span == PROBING_CPU)
 		fake->instances[0].cpu = number % num_online_cpus();
 	for_each_online_cpu(i)
