@@ -85,6 +85,7 @@ test_a_pmu_that_comes_while_define_waits_for_its_lock() {
 	local lock
 
 	start count=1
+	mkdir -p /run/nhm-uncore
 	exec {lock}>/run/nhm-uncore/.lock
 	flock $lock
 	nhm-uncore define --shipped {lock}>&- &
@@ -97,8 +98,6 @@ test_a_pmu_that_comes_while_define_waits_for_its_lock() {
 }
 
 test_nothing_is_defined_without_the_lock() {
-	trap 'rmdir /run/nhm-uncore/.lock' EXIT
-	rm -f /run/nhm-uncore/.lock
 	mkdir -p /run/nhm-uncore/.lock
 	exits 1 nhm-uncore define m cs
 	says 'cannot lock /run/nhm-uncore/.lock: Is a directory'

@@ -142,7 +142,6 @@ x86_test_trees_in_records() {
 }
 
 test_defined_ratios_and_their_parts() {
-	trap 'rm -f /run/nhm-uncore/defined.ini' EXIT
 	exits 0 nhm-uncore define --parts --unit % waste '100 * (r10e - r1c2) / r10e'
 	check_eq "$said" $'waste\nderived/waste_num/\nderived/waste_den/'
 	exits 0 perf stat -x, -e derived/waste_num/,derived/waste_den/ -- emu core 0x10e 50 0x1c2 40

@@ -75,6 +75,11 @@ static int remove_cgroup(const char *path, const struct stat *status, int type, 
 	return 0;
 }
 
+static int remove_file(const char *path, const struct stat *status, int type, struct FTW *walk)
+{
+	return remove(path);
+}
+
 void machine_restore(void)
 {
 	unload_modules();
@@ -95,6 +100,7 @@ void machine_restore(void)
 	if (*file_read(EXPECTED_LOG_FILE))
 		sleep_ms(RATE_LIMIT_MS);
 	nftw("/sys/fs/cgroup", remove_cgroup, 8, FTW_DEPTH | FTW_PHYS);
+	nftw("/run/nhm-uncore", remove_file, 8, FTW_DEPTH | FTW_PHYS);
 	MUST(umount2("/tmp", MNT_DETACH));
 	MUST(mount("tmp", "/tmp", "tmpfs", 0, NULL));
 }
