@@ -29,7 +29,8 @@ kernel_metrics() {
 test_perf_reads_exact_sums() {
 	local part target
 
-	check_fails test -e "$PMU_DIR/derived/events/td_slots"
+	# Of these CPUs, the module has only Zen's built in.
+	[[ $MACHINE == zen* ]] || check_fails test -e "$PMU_DIR/derived/events/td_slots"
 	nhm-uncore load
 	emu set cycles_hz 0
 	for target in '' -a; do

@@ -18,7 +18,7 @@ esac
 
 # count_of ENCODING: its count over 30 ms of phases, on CPU 0.
 count_of() {
-	perf stat -x, -e "r${1#0x}" -- taskset -c 0 phases 30 2>&1 | awk -F, '{ sum += $1 } END { print sum }'
+	taskset -c 0 perf stat -x, -e "r${1#0x}" -- phases 30 2>&1 | awk -F, '{ sum += $1 } END { print sum }'
 }
 
 test_samples_land_in_the_function_that_has_the_rate() {
