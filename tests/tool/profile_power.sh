@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# nhm-uncore profile on POWER, where a change of an event's period adds to its count.
+# nhm-uncore profile on POWER, where a change of an event's period adds to its count, and the
+# kernel guesses at callers.
 # machines: power10
 # modules: none
 
@@ -26,6 +27,13 @@ test_a_function_has_its_reads_and_its_callers() {
 		$(($(true_cycles wait_for_memory) * 128 / 50)) 5
 	exits 0 nhm-uncore profile -f folded -- phases 300
 	says ';alternate;wait_for_memory [1-9]'
+}
+
+test_the_kernels_guesses_at_callers_add_no_frame() {
+	exits 0 nhm-uncore profile -f folded -- dd if=/dev/zero of=/dev/null bs=1M count=40 status=none
+	says '^dd;.*;ksys_read;vfs_read;read_zero[; ]'
+	never_says '\[kernel\]\+0x'
+	never_says ';(read|vfs_read|read_zero);\1[; ]'
 }
 
 run_tests "$@"

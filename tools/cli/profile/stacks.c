@@ -113,12 +113,22 @@ static void write_stacks(struct shown *shown, struct stacks stacks, const struct
 	struct values values __free(values) = find_values(shown, first);
 	struct names notes __free(names) = shown_notes(shown);
 	struct call_stack *calls __free(array) = NULL;
+	uint32_t *frames __free(array) = NULL, *next;
+	size_t nr_frames = 0;
 
+	for (size_t i = 0; GUESSED_CALLERS && i < samples->nr_stacks; i++)
+		nr_frames += samples->stack[i].depth;
+	next = new_array(frames, nr_frames);
 	new_array(calls, samples->nr_stacks);
 	for (size_t i = 0; i < samples->nr_stacks; i++) {
 		const struct stack *stack = &samples->stack[i];
 
 		calls[i] = (struct call_stack){ stack->task, stack->frames, stack->depth, stack->counts };
+		if (GUESSED_CALLERS) {
+			calls[i].addresses = next;
+			calls[i].depth = samples_true_frames(samples, stack, next);
+			next += calls[i].depth;
+		}
 	}
 	stacks.addresses = samples->address;
 	stacks.nr_addresses = samples->nr_addresses;

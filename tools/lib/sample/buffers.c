@@ -180,24 +180,33 @@ static bool add_frame(struct buffers *buffers, struct sampled_process *process,
 		return false;
 	sample->frames[sample->depth++] = samples_address(buffers->samples, ref.object,
 							  address - ref.bias);
-	return sample->depth < MAX_FRAMES;
+	return true;
 }
 
-/* The first address of each context is where it was interrupted. The others follow a call. */
+/*
+ * The first address of each context is where it was interrupted. The others follow a call.
+ * A guessed caller that is 0 or no code does not end the chain.
+ */
 static void add_chain(struct buffers *buffers, struct sampled_process *process,
 		      struct sample *sample, bool in_user, const uint64_t *chain, size_t nr)
 {
 	uint64_t context = 0;
-	bool first = true;
+	int level = 0;
 
-	for (size_t i = 0; i < nr; i++) {
-		if (chain[i] >= PERF_CONTEXT_MAX)
+	for (size_t i = 0; i < nr && sample->depth < MAX_FRAMES; i++, level++) {
+		bool guessed = level && level <= GUESSED_CALLERS;
+
+		if (chain[i] >= PERF_CONTEXT_MAX) {
 			context = chain[i];
-		else if (in_user && context == PERF_CONTEXT_KERNEL)
+			level = -1;
+		} else if (in_user && context == PERF_CONTEXT_KERNEL) {
 			continue;	/* see context_of() */
-		else if (!add_frame(buffers, process, sample, context, chain[i] - !first))
+		} else if (guessed && !chain[i]) {
+			continue;
+		} else if (!add_frame(buffers, process, sample, context, chain[i] - !!level) &&
+			   !guessed) {
 			return;
-		first = chain[i] >= PERF_CONTEXT_MAX;
+		}
 	}
 }
 

@@ -71,6 +71,30 @@ void samples_add(struct samples *samples, const struct sample *sample)
 	samples->nr++;
 }
 
+static const char *function_at(const struct symbols_address *address)
+{
+	return address->frames[address->nr_frames - 1].function;
+}
+
+size_t samples_true_frames(const struct samples *samples, const struct stack *stack,
+			   uint32_t *frames)
+{
+	const struct symbols_address *inner = NULL;
+	size_t nr = 0, level = 0;
+
+	for (size_t i = 0; i < stack->depth; i++, level++) {
+		const struct symbols_address *address = &samples->address[stack->frames[i]];
+
+		if (inner && inner->object == SYMBOLS_KERNEL && address->object != SYMBOLS_KERNEL)
+			level = 0;
+		if (!level || level > GUESSED_CALLERS || address->object != inner->object ||
+		    function_at(address) != function_at(inner))
+			frames[nr++] = stack->frames[i];
+		inner = address;
+	}
+	return nr;
+}
+
 void free_samples(struct samples *samples)
 {
 	for (size_t i = 0; i < samples->nr_stacks; i++)

@@ -17,6 +17,16 @@
 /* The kernel's default limit is 127. A deeper chain loses its outermost frames. */
 #define MAX_FRAMES	1024
 
+/*
+ * POWER's kernel cannot tell whether the caller of an interrupted function is in the link register
+ * or on the stack, and gives both. One of them may repeat the function before it.
+ */
+#ifdef __powerpc__
+#define GUESSED_CALLERS	2
+#else
+#define GUESSED_CALLERS	0
+#endif
+
 struct stack {
 	const char *task;	/* its name, or NULL */
 	const uint32_t *frames;	/* indexes of addresses, innermost first */
@@ -54,6 +64,10 @@ void samples_init(struct samples *samples, size_t nr_counters, size_t clock, uin
 /* The index of an address, which is added if it is new. */
 uint32_t samples_address(struct samples *samples, size_t object, uint64_t offset);
 void samples_add(struct samples *samples, const struct sample *sample);
+
+/* Copies the frames of @stack, once resolved, without the repeats among its guessed callers. */
+size_t samples_true_frames(const struct samples *samples, const struct stack *stack,
+			   uint32_t *frames);
 void free_samples(struct samples *samples);
 
 #endif /* NHM_SAMPLES_H */
