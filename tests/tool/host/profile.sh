@@ -118,14 +118,29 @@ test_only_a_table_shortens_a_long_name() {
 	says ' shop::cart::add +faults$'
 }
 
-test_lost_samples_are_marked() {
-	# The command stops its reader, and so the buffers overflow.
-	# shellcheck disable=SC2016
-	profile -e page-faults -c 1 -- sh -c 'kill -STOP $PPID; faults 400 1 1; kill -CONT $PPID; faults 50'
-	check_match "$(<notes)" '[0-9]+ of [0-9]+ samples were lost'
+# overflow COMMAND: it stops its reader, fills a CPU's buffer, and then runs COMMAND on that CPU.
+overflow() {
+	local cpu
+
+	cpu=$(taskset -cp $$ | grep -oE '[0-9]+$')
+	profile -e page-faults -c 1 -- taskset -c "$cpu" sh -c "kill -STOP \$PPID; faults 400 1 1; $1"
 	check_eq "$(column quality page-faults | head -1)" partial
 	check_eq "$(column reason page-faults | head -1)" 'samples were lost'
 	check_match "$(column quality page-faults function:faulty)" '^(partial|missing)$'
+}
+
+test_lost_samples_are_marked() {
+	# shellcheck disable=SC2016
+	overflow 'kill -CONT $PPID; faults 500 1 5000'
+	check_match "$(<notes)" '[0-9]+ of [0-9]+ samples were lost'
+}
+
+# The kernel writes its record of a loss only before another one.
+test_samples_that_are_lost_at_the_end_are_marked() {
+	(PATIENCE=300 wait_for test -s reader && sleep 0.5 && kill -CONT "$(<reader)") &
+	# shellcheck disable=SC2016
+	overflow 'echo $PPID >reader'
+	check_match "$(<notes)" 'An unknown number of samples were lost'
 }
 
 test_compare_and_report_read_its_records() {

@@ -6,6 +6,7 @@
  * another CPU. So the records of tasks are sorted by time, and before each is applied, every CPU's
  * samples are taken up to its time. Samples need no order among themselves.
  */
+#include <limits.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -15,6 +16,9 @@
 #define SAMPLE_BYTES	(512 << 10)
 #define STACK_BYTES	(2 << 20)
 #define TASK_BYTES	(256 << 10)
+
+/* A mapping with the longest path, or a sample with a deep stack. */
+#define LARGEST_RECORD	(PATH_MAX + 256)
 
 /* The kernel throttles until the next tick. A task may sleep for long before it says so. */
 #define LONGEST_TICK_NS	(10 * NSEC_PER_MSEC)
@@ -283,7 +287,10 @@ static void take_samples(struct buffers *buffers, struct cpu_buffers *cpu, uint6
 			take_sample(buffers, cpu->cpu, record);
 			break;
 		case PERF_RECORD_LOST:
-			buffers->lost[BUFFER_SAMPLES] += ((const struct lost_record *)record)->nr;
+			buffers->lost_samples += ((const struct lost_record *)record)->nr;
+			buffers->overflows[BUFFER_SAMPLES]++;
+			buffers->untold_losses -= cpu->owes_loss;
+			cpu->owes_loss = false;
 			break;
 		case PERF_RECORD_THROTTLE:
 		case PERF_RECORD_UNTHROTTLE:
@@ -318,7 +325,7 @@ static void apply_change(struct buffers *buffers, const struct change *change)
 		tasks_exit(buffers->tasks, task->tid);
 		break;
 	case PERF_RECORD_LOST:
-		buffers->lost[BUFFER_TASKS] += ((const struct lost_record *)record)->nr;
+		buffers->overflows[BUFFER_TASKS]++;
 		break;
 	}
 }
@@ -328,9 +335,29 @@ static void note_use(struct buffers *buffers, const struct ring *ring, uint64_t 
 	buffers->fullest = MAX(buffers->fullest, (double)(head - ring->tail) / ring->page->data_size);
 }
 
-static void copy_changes(struct buffers *buffers, struct ring *ring, uint64_t until_ns,
+/*
+ * The kernel tells of a loss only along with the buffer's next record, and none may come, as when
+ * the task has ended or moved to another CPU. So a buffer that was full counts as a loss.
+ */
+static void release(struct buffers *buffers, struct cpu_buffers *cpu, enum buffer_kind kind)
+{
+	struct ring *ring = &cpu->ring[kind];
+	uint64_t size = ring->page->data_size, released = ring->page->data_tail;
+
+	ring_release(ring);
+	if (ring_head(ring) - released + MIN(size / 8, LARGEST_RECORD) <= size)
+		return;
+	buffers->overflows[kind]++;
+	if (kind == BUFFER_SAMPLES && !cpu->owes_loss) {
+		cpu->owes_loss = true;
+		buffers->untold_losses++;
+	}
+}
+
+static void copy_changes(struct buffers *buffers, struct cpu_buffers *cpu, uint64_t until_ns,
 			 struct change **changes, size_t *nr)
 {
+	struct ring *ring = &cpu->ring[BUFFER_TASKS];
 	uint64_t head = ring_head(ring);
 
 	note_use(buffers, ring, head);
@@ -345,7 +372,7 @@ static void copy_changes(struct buffers *buffers, struct ring *ring, uint64_t un
 		change.record = memcpy(must(malloc(record->size)), record, record->size);
 		push(*changes, *nr, change);
 	}
-	ring_release(ring);
+	release(buffers, cpu, BUFFER_TASKS);
 }
 
 static int compare_changes(const void *first, const void *second)
@@ -366,7 +393,7 @@ void buffers_drain(struct buffers *buffers, uint64_t until_ns)
 	buffers->fullest = 0;
 	buffers->most_samples = 0;
 	for (cpu = buffers->cpu; cpu < end; cpu++) {
-		copy_changes(buffers, &cpu->ring[BUFFER_TASKS], until_ns, &changes, &nr);
+		copy_changes(buffers, cpu, until_ns, &changes, &nr);
 		cpu->head = ring_head(&cpu->ring[BUFFER_SAMPLES]);
 		note_use(buffers, &cpu->ring[BUFFER_SAMPLES], cpu->head);
 	}
@@ -382,7 +409,7 @@ void buffers_drain(struct buffers *buffers, uint64_t until_ns)
 		uint64_t before = buffers->samples->nr;
 
 		take_samples(buffers, cpu, until_ns);
-		ring_release(&cpu->ring[BUFFER_SAMPLES]);
+		release(buffers, cpu, BUFFER_SAMPLES);
 		buffers->most_samples = MAX(buffers->most_samples, buffers->samples->nr - before);
 	}
 }

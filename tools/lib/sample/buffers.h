@@ -18,6 +18,7 @@ struct cpu_buffers {
 	struct ring ring[NR_BUFFER_KINDS];
 	uint64_t head;		/* of the samples, as this round began */
 	uint64_t throttled_ns;	/* since when, or 0 */
+	bool owes_loss;		/* its samples filled the buffer, and no record has told the loss yet */
 };
 
 /* What the samples of one open event stand for. */
@@ -42,7 +43,9 @@ struct buffers {
 	size_t nr_sources;
 	struct map by_id;
 
-	uint64_t lost[NR_BUFFER_KINDS];
+	uint64_t overflows[NR_BUFFER_KINDS];	/* rises whenever records are lost */
+	uint64_t lost_samples;		/* as far as the kernel has told */
+	size_t untold_losses;		/* CPUs with @owes_loss */
 	struct throttling *throttled;	/* for each counter */
 	uint64_t throttles;
 	/* Of the last round. */

@@ -226,7 +226,7 @@ bool follow_anew(struct profile *profile)
 	if (inherits(profile)) {
 		usleep(BIRTH_US);
 		buffers_drain(&profile->buffers, machine_now(profile->tasks.machine));
-		complete &= forks == profile->tasks.forks && !profile->buffers.lost[BUFFER_TASKS];
+		complete &= forks == profile->tasks.forks && !profile->buffers.overflows[BUFFER_TASKS];
 	}
 	if (complete) {
 		switch_to(profile, &fresh);

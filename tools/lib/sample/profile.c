@@ -225,10 +225,10 @@ static void check(struct profile *profile)
 		profile->cost_ns = machine->ops->clock(machine, CLOCK_THREAD_CPUTIME_ID) - used_ns;
 		tune_periods(profile);
 	}
-	if (profile->lost_changes != profile->buffers.lost[BUFFER_TASKS])
+	if (profile->lost_changes != profile->buffers.overflows[BUFFER_TASKS])
 		tasks_read_again(&profile->tasks);
 	assumptions_check(&profile->assumptions, &profile->changes);
-	profile->lost_changes = profile->buffers.lost[BUFFER_TASKS];
+	profile->lost_changes = profile->buffers.overflows[BUFFER_TASKS];
 	profile->throttles = profile->buffers.throttles;
 	profile->checked_ns = machine_now(machine);
 	profile->check_ns = MIN(2 * profile->check_ns, CHECK_NS);

@@ -54,7 +54,7 @@ static void mark_gaps(const struct profile *profile, size_t index, const struct 
 	const struct group *group = &plan->group[plan->counter[index].group];
 	const struct sampled_counter *counter = &profile->counter[index];
 	struct throttling throttled = group_throttling(profile, group);
-	double lost = profile->buffers.lost[BUFFER_SAMPLES];
+	double lost = profile->buffers.lost_samples;
 	double unpaused = 1 - profile->paused_ns / (profile->seconds * NSEC_PER_SEC);
 	struct sum *sum = &profile->sum[index];
 
@@ -65,8 +65,8 @@ static void mark_gaps(const struct profile *profile, size_t index, const struct 
 	if (throttled.times)
 		mark(sum, 1 - (double)throttled.ns / MAX(tally->enabled, 1),
 		     "the kernel throttled its samples");
-	if (lost)
-		mark(sum, MIN(1 - counter->unsampled, profile->samples.nr / (profile->samples.nr + lost)),
+	if (profile->buffers.overflows[BUFFER_SAMPLES])
+		mark(sum, MIN(1 - counter->unsampled, 1 - lost / MAX(profile->samples.nr + lost, 1)),
 		     "samples were lost");
 	/* One period is no more than any count of samples may be off by. */
 	if (1 - counter->unsampled < ENOUGH_SAMPLED && profile->samples.total[index] &&
@@ -190,18 +190,18 @@ static void add_notes(struct profile *profile)
 	char *hidden __free(text) = printable(profile->tasks.hidden);
 	struct names *notes = &profile->notes;
 
-	if (buffers->lost[BUFFER_SAMPLES])
+	if (buffers->untold_losses)
+		names_add(notes, format("An unknown number of samples were lost, as a buffer was full."));
+	else if (buffers->lost_samples)
 		names_add(notes, format("%llu of %llu samples were lost, as a buffer was full.",
-					(unsigned long long)buffers->lost[BUFFER_SAMPLES],
-					(unsigned long long)(buffers->lost[BUFFER_SAMPLES] +
-							     profile->samples.nr)));
+					(unsigned long long)buffers->lost_samples,
+					(unsigned long long)(buffers->lost_samples + profile->samples.nr)));
 	if (buffers->throttles)
 		names_add(notes, format("The kernel throttled sampling %llu times: %s.",
 					(unsigned long long)buffers->throttles,
 					"see the sysctl kernel.perf_event_max_sample_rate"));
-	if (buffers->lost[BUFFER_TASKS])
-		names_add(notes, format("%llu records of tasks and mappings were lost: %s.",
-					(unsigned long long)buffers->lost[BUFFER_TASKS],
+	if (buffers->overflows[BUFFER_TASKS])
+		names_add(notes, format("Records of tasks and mappings were lost: %s.",
 					"some code may have no name, or that of what it replaced"));
 	if (hidden)
 		names_add(notes, format("'%s' has no samples: it is set-user-ID, has capabilities, %s.",
