@@ -48,7 +48,8 @@ test_a_command_that_mostly_waits() {
 test_a_healthy_program_gets_its_hot_functions() {
 	use_phases
 	shape "$PHASES" compute 65 10 10 15 5
-	exits 0 nhm-uncore why --window 40 -- phases -l 0,0,200 900
+	# The first window includes the program's start, which takes about a millisecond.
+	exits 0 nhm-uncore why --window 80 -- phases -l 0,0,200 900
 	says '^Nothing is flagged: retiring ~?6[3-5]\.'
 	says '^FUNCTION +TIME'
 	blames compute 90 100

@@ -38,7 +38,9 @@ test_sibling_busy() {
 
 test_the_kernels_sums_give_one_task_the_whole_core() {
 	emu set cycles_hz 0
-	exits 0 nhm-uncore stat -f csv -e td_slots -- emu core 0x3c 1000
+	# The sibling must be idle: done with the start of this case, and not running the command.
+	sleep 1
+	exits 0 taskset -c 0 nhm-uncore stat -f csv -e td_slots -- emu core 0x3c 1000
 	check_eq "$(record td_slots)" '4000 estimate'
 	exits 0 nhm-uncore stat -f csv -e td_slots -a -- emu core 0x3c 1000
 	check_eq "$(record td_slots)" '4000 exact'
