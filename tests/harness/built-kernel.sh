@@ -7,7 +7,8 @@ SOURCE_SUITE=trixie
 SOURCE_PACKAGE=linux-source-6.12
 
 make_in_source() {
-	quietly make -s -C "$1" -j"${BUILD_JOBS:-$(nproc)}" "${KERNEL_MAKE[@]}" "${@:2}"
+	quietly make -s -C "$1" -j"${BUILD_JOBS:-$(nproc)}" KBUILD_BUILD_{USER,HOST}=test \
+		KBUILD_BUILD_TIMESTAMP=2025-01-01T00:00Z "${KERNEL_MAKE[@]}" "${@:2}"
 }
 
 # A line "# CONFIG_X is not set" takes back one of base.config.

@@ -13,6 +13,9 @@ HARNESS=$TOP/tests/harness
 BUILD=$TOP/build
 CACHE=$(realpath -m "${NHM_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/nhm_uncore}")
 
+# For the compiler: what goes into a guest must be the same wherever it was built.
+NO_PATHS="-ffile-prefix-map=$CACHE=cache -ffile-prefix-map=$TOP=."
+
 # What tools/ needs to build.
 TOOL_PACKAGES=(pkgconf libkmod-dev libsmartcols-dev libpfm4-dev libjson-c-dev
 	libncurses-dev libcsv-dev libjs-dygraphs uthash-dev libdw-dev libiberty-dev)

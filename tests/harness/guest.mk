@@ -6,7 +6,7 @@
 #   tests/AREA/bin/NAME.c                       a program for the guest's PATH
 
 CFLAGS := -std=gnu11 -O1 -g -fno-omit-frame-pointer -Wall -Wextra -Wno-unused-parameter \
-	-Wno-sign-compare -Wno-missing-field-initializers -Werror -pthread
+	-Wno-sign-compare -Wno-missing-field-initializers -Werror -pthread $(NO_PATHS)
 CPPFLAGS := -D_GNU_SOURCE -D__SANE_USERSPACE_TYPES__ -Itests/lib -Iinclude -Isrc -Itools/libnhm-uncore \
 	-MMD -MP
 

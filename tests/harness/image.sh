@@ -16,9 +16,10 @@ guest_packages() {
 	[[ $GUEST_SUITE == bookworm ]] && echo libdw1 || echo libdw1t64
 }
 
-# pack_layer DIR: print it as an initramfs.
+# pack_layer DIR: print it as an initramfs, with nothing of when and where it was made.
 pack_layer() {
-	(cd "$1" && find . -mindepth 1 | cpio --quiet -o -H newc -R 0:0)
+	find "$1" -exec touch --no-dereference --date=2025-01-01T00:00Z {} +
+	(cd "$1" && find . -mindepth 1 | LC_ALL=C sort | cpio --quiet -o -H newc -R 0:0 --reproducible)
 }
 
 # copy_libraries TREE DIR FILE...: copy the libraries that those files load, and
@@ -119,7 +120,7 @@ make_package_layer() {
 layer_name() {
 	local recipe
 
-	recipe=$(declare -f copy_{libraries,packages} add_{base_system,debian_programs} \
+	recipe=$(declare -f pack_layer copy_{libraries,packages} add_{base_system,debian_programs} \
 		make_{base,package}_layer)
 	echo "$CACHE/guest/layer-$(digest <<<"$recipe $GUEST_SUITE $GUEST_ARCH $(guest_packages) $*")"
 }
@@ -165,10 +166,11 @@ add_modules() {
 
 make_programs() {
 	make_with_ccache -C "$TOP" -f tests/harness/guest.mk O="$BUILD/${CROSS}guest" \
-		"${CROSS_MAKE[@]}" "$@" >&2
+		NO_PATHS="$NO_PATHS" "${CROSS_MAKE[@]}" "$@" >&2
 }
 
-# add_programs ROOT FILE...: those tests, the rest of their areas, and every area's programs.
+# add_programs ROOT FILE...: the helpers in those tests' areas, and every area's programs.
+# The tests themselves are only built.
 add_programs() {
 	local root=$1 out=$BUILD/${CROSS}guest file name tests=() commands=()
 
@@ -185,12 +187,10 @@ add_programs() {
 
 	mkdir -p "$root"/{tests,usr/local/bin}
 	printf '%s\n' lib "${@%%/*}" | sort -u |
-		tar -C "$TOP/tests" -c --exclude='*.[ch]' --mode=a+rx -T - | tar -C "$root/tests" -x
+		tar -C "$TOP/tests" -c --exclude='*.[ch]' --exclude=tool/host "${@/#/--exclude=}" \
+			--mode=a+rx -T - | tar -C "$root/tests" -x
 	install -D -t "$root/tests/tool" "$TOP/tests/tool/lib.sh"
 	cp "${commands[@]}" "$root/usr/local/bin"
-	for name in "${tests[@]}"; do
-		cp "$out/programs/$name" "$root/tests/$name"
-	done
 	install "$HARNESS"/guest/{init,leaks.sh,traffic.sh} "$root"
 }
 
@@ -199,7 +199,7 @@ add_command() {
 
 	need_packages "${TOOL_PACKAGES[@]}"
 	locked "$out" quietly make_with_ccache -C "$TOP/tools" O="$out" "${CROSS_MAKE[@]}" \
-		PREFIX=/usr DESTDIR="$1" install
+		CFLAGS="-O2 -g $NO_PATHS" PREFIX=/usr DESTDIR="$1" install
 	# In the guest /lib is a link, which a folder in a later layer would replace.
 	if [[ -d $1/lib ]]; then
 		cp -a "$1/lib" "$1/usr"
@@ -216,15 +216,19 @@ add_examples() {
 		[[ $name ]] || continue
 		out=$BUILD/examples/$name
 		locked "$out" quietly make -C "$TOP/examples/$name" O="$out" DESTDIR="$root" \
-			CFLAGS='-O2 -Wall -Werror' install
+			CFLAGS='-O2 -Wall -Werror' CLANG="clang $NO_PATHS" install
 	done
 }
 
-# add_files ROOT FILE...: the files and folders of the checkout that those tests name.
-add_files() {
-	local file names
+# add_tests ROOT FILE...: those tests, once checkout_layer has built them, and the files and folders
+# of the checkout that they name. They are apart, so that a change to one leaves other guests alone.
+add_tests() {
+	local file program names
 
 	for file in "${@:2}"; do
+		program=$TOP/tests/$file
+		[[ $file != *.c ]] || program=$BUILD/${CROSS}guest/programs/${file%.c}
+		install -D "$program" "$1/tests/${file%.c}"
 		read -ra names <<<"$(sed -n '1,40s/^# files: *//p' "$TOP/tests/$file")"
 		((${#names[@]})) || continue
 		mkdir -p "$1/source"
@@ -232,8 +236,7 @@ add_files() {
 	done
 }
 
-# checkout_layer LAYER FILE...: all that comes from this checkout, for those
-# tests, which are named from tests/.
+# checkout_layer LAYER FILE...: what those tests share of this checkout. They are named from tests/.
 checkout_layer() {
 	local layer=$1 root=$1.root areas
 
@@ -247,7 +250,6 @@ checkout_layer() {
 	add_command "$root"
 	add_programs "$root" "$@"
 	add_examples "$root" "$@"
-	add_files "$root" "$@"
 	pack_layer "$root" >"$layer"
 	rm -r "$root"
 }

@@ -4,6 +4,10 @@
 
 DEFAULT_TIMEOUT=120
 
+# With the same date, random numbers and files, a guest runs the same instructions each time.
+BOOT_SEED=${BOOT_SEED:-1}
+REPEATABLE=(-seed "$BOOT_SEED" -rtc "base=$(date -u -d "2026-01-01 $BOOT_SEED seconds" +%FT%T)")
+
 # header FILE KEY [DEFAULT]: the value of a "key: value" line at the top of a test.
 header() {
 	local value
@@ -46,7 +50,7 @@ plan_tests() {
 		echo "echo @@ FILE harness/guest/leaks.sh"
 		echo "run-cases /leaks.sh none 0 600 '*' || exit"
 	fi
-	echo 'echo @@ DONE'
+	echo "echo @@ DONE \$EPOCHREALTIME"
 }
 
 # follow_guest LABEL: turn the guest's output into verdicts. Leaves in "file"
@@ -87,6 +91,7 @@ follow_guest() {
 			;;
 		DONE)
 			echo "$((SECONDS - since)) $label $file" >>"$RUN/times"
+			say "$label started from files $checksum, and ended at $text by its own clock"
 			ending=''
 			return
 			;;
@@ -96,7 +101,7 @@ follow_guest() {
 
 # guest_job MACHINE FILE...: run the tests in one boot, or in more if one ends it.
 guest_job() {
-	local name=$1 dir layers file running details ending packages panic
+	local name=$1 dir layers file running details ending packages panic checksum
 
 	shift
 	describe_machine "$name"
@@ -116,13 +121,16 @@ guest_job() {
 			[[ $(header "$file" kernel-image) != yes ]] ||
 				install -D "$KERNEL_DIR/vmlinuz" "$dir/last/vmlinuz"
 		done
+		add_tests "$dir/last" "$@"
 		prepare_guest "$dir" "$name" off "${layers[@]}" "$RUN/$KERNEL.layer" \
 			< <(plan_tests "$name" "$@")
+		qemu+=("${REPEATABLE[@]}")
+		checksum=$(cksum <"$dir/initramfs" | cut -d' ' -f1)
 		start_guest
 		file='' running='' details=''
 		follow_guest "[$KERNEL $name]" <&"$GUEST_OUTPUT"
 		stop_guest
-		rm "$dir/initramfs"
+		rm -r "$dir"/{initramfs,last}
 		[[ $ending ]] || return 0
 
 		details+=${details:+$'\n'}$'console:\n'$(tail -n 70 "$dir/console" | tr -d '\r')

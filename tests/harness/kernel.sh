@@ -152,7 +152,7 @@ kbuild() {
 	[[ ! -e $dir/built-$sources ]] || return 0
 	rm -f "$dir"/built-*
 	if output=$(in_tree "$KERNEL_DIR/tree" make -s -j"$(nproc)" -C "$KERNEL_DIR/build" \
-		M="$dir" KCFLAGS=-Werror "${KERNEL_MAKE[@]}" "$@" modules 2>&1) &&
+		M="$dir" KCFLAGS="-Werror $NO_PATHS" "${KERNEL_MAKE[@]}" "$@" modules 2>&1) &&
 		! grep -qiE 'warning|error' <<<"$output"; then
 		touch "$dir/built-$sources"
 		return
