@@ -120,6 +120,8 @@ static void check_right_beside_idle_sibling(struct topdown *sets, int nr)
 
 		sleep_ms(200);
 		before = event_read(switches);
+		/* A step that ends in mid-burst makes a sum fall. That must stay within 1% of it. */
+		burst(0, 1000);
 		skip_to_now(sets, nr);
 		work(100);
 		if (event_read(switches) == before)
