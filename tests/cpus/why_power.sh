@@ -20,7 +20,8 @@ test_the_cpi_stack_of_power() {
 		rates+=("${CODE[${node%:*}]}" "${node#*:}000000")
 	done
 	emu function "$PHASES" wait_for_memory "${rates[@]}"
-	exits 0 nhm-uncore why --window 100 -- phases 6000
+	# User space alone: the function's rates go on during the interrupts that it takes.
+	exits 0 as_tester nhm-uncore why --window 100 -- phases 6000
 	path_is execution:50 'load and store:26.7' load:23.3 'L3 miss:22' 'local memory:20'
 	blames wait_for_memory 97 100
 }
