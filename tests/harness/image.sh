@@ -187,8 +187,9 @@ add_programs() {
 
 	mkdir -p "$root"/{tests,usr/local/bin}
 	printf '%s\n' lib "${@%%/*}" | sort -u |
-		tar -C "$TOP/tests" -c --exclude='*.[ch]' --exclude=tool/host "${@/#/--exclude=}" \
-			--mode=a+rx -T - | tar -C "$root/tests" -x
+		tar -C "$TOP/tests" -c --exclude='*.[ch]' --exclude=tool/host --mode=a+rx \
+			--exclude-from=<(cd "$TOP/tests" && grep -l '^# machines:' -- */*.sh) -T - |
+		tar -C "$root/tests" -x
 	install -D -t "$root/tests/tool" "$TOP/tests/tool/lib.sh"
 	cp "${commands[@]}" "$root/usr/local/bin"
 	install "$HARNESS"/guest/{init,leaks.sh,traffic.sh} "$root"
