@@ -99,7 +99,12 @@ test_groups_and_modifiers() {
 	check_eq "$(record sched:sched_process_fork), $(record sched:sched_process_exec)" '1 exact, 2 exact'
 	exits 1 nhm-uncore stat -e '{r1,r8,r3,r4,r5}' -- true
 	says 'r5: it does not fit in its group'
-	exits 0 nhm-uncore stat -f csv -e '{r1,r8,r3,r4,r5}:W,r6:D' -- spin 50
+	# In about 3% of runs, the kernel gives a pinned event a moment less than its task's clock.
+	for _ in 1 2 3; do
+		exits 0 nhm-uncore stat -f csv -e '{r1,r8,r3,r4,r5}:W,r6:D' -- spin 50
+		near "$(column counted r6:D)" 1 1
+		[[ $(column quality r6:D) != exact ]] || break
+	done
 	check_eq "$(column quality r5) $(column quality r6:D)" 'partial exact'
 }
 
