@@ -108,18 +108,12 @@ static u64 work(int ms)
 	return ms;
 }
 
-static int open_siblings_switches(void)
-{
-	struct perf_event_attr attr = event_attr_raw(PERF_TYPE_SOFTWARE,
-						     PERF_COUNT_SW_CONTEXT_SWITCHES);
-
-	return event_open_attr(&attr, -1, 1, -1);
-}
-
 /* The kernel has work of its own for the sibling now and then. A stretch with some is repeated. */
 static void check_right_beside_idle_sibling(struct topdown *sets, int nr)
 {
-	int switches = open_siblings_switches();
+	struct perf_event_attr attr = event_attr_raw(PERF_TYPE_SOFTWARE,
+						     PERF_COUNT_SW_CONTEXT_SWITCHES);
+	int switches = event_open_attr(&attr, -1, 1, -1);
 
 	for (int tries = 0; tries < 5; tries++) {
 		u64 before;
@@ -326,28 +320,13 @@ TEST(smt_is_switched_on_while_open)
 	check_smt_comes_and_goes();
 }
 
-/* Returns how many of 20 samples have all slots of their burst. */
-static u64 whole_samples(struct ring *ring, u64 *last)
-{
-	struct sample sample;
-	u64 whole = 0;
-
-	work(20);
-	for (int i = 0; i < 20; i++) {
-		CHECK(ring_sample(ring, &sample));
-		CHECK_RANGE(sample.values[1] - *last, 0, truth(SLOTS));
-		whole += sample.values[1] - *last == truth(SLOTS);
-		*last = sample.values[1];
-	}
-	return whole;
-}
-
 TEST(a_sample_reads_a_thread_from_nmi)
 {
 	struct perf_event_attr attr = event_attr_raw(PERF_TYPE_RAW, RETIRED);
-	int leader, switches = open_siblings_switches();
-	u64 last = 0, whole;
+	struct sample sample;
+	u64 last = 0, whole = 0;
 	struct ring *ring;
+	int leader;
 
 	attr.sample_period = 1600;
 	attr.sample_type = PERF_SAMPLE_READ;
@@ -360,13 +339,13 @@ TEST(a_sample_reads_a_thread_from_nmi)
 	sleep_ms(200);
 	event_enable(leader);
 	spin_us(30000);
-	/* A stretch in which the sibling ran a task is repeated. Its interrupts may cost a step or two. */
-	for (int tries = 0; tries < 5; tries++) {
-		u64 before = event_read(switches);
-
-		whole = whole_samples(ring, &last);
-		if (event_read(switches) == before)
-			break;
+	work(20);
+	/* The sibling may work at each 4 ms tick, which then costs every fourth sample some slots. */
+	for (int i = 0; i < 20; i++) {
+		CHECK(ring_sample(ring, &sample));
+		CHECK_RANGE(sample.values[1] - last, 0, truth(SLOTS));
+		whole += sample.values[1] - last == truth(SLOTS);
+		last = sample.values[1];
 	}
-	CHECK_ABOUT(whole, 18, 20);
+	CHECK_ABOUT(whole, 15, 20);
 }
