@@ -20,7 +20,8 @@ test_a_change_of_phase() {
 	use_phases
 	exits 0 nhm-uncore why --window 40 -- sh -c 'phases -l 200,0,0 700; phases -l 0,200,0 1700'
 	path_is 'bad speculation:45' mispredicts:40.5
-	blames mispredict 97 100
+	# The function's rates go on during the interrupts that it takes, which get up to 5%.
+	blames mispredict 90 100
 	says '^It changed phase, and this one had [678][0-9]% .* (DRAM|memory bound) was flagged'
 }
 
