@@ -99,13 +99,23 @@ test_groups_and_modifiers() {
 	check_eq "$(record sched:sched_process_fork), $(record sched:sched_process_exec)" '1 exact, 2 exact'
 	exits 1 nhm-uncore stat -e '{r1,r8,r3,r4,r5}' -- true
 	says 'r5: it does not fit in its group'
-	# In about 3% of runs, the kernel gives a pinned event a moment less than its task's clock.
-	for _ in 1 2 3; do
-		exits 0 nhm-uncore stat -f csv -e '{r1,r8,r3,r4,r5}:W,r6:D' -- spin 50
-		near "$(column counted r6:D)" 1 1
-		[[ $(column quality r6:D) != exact ]] || break
-	done
+	exits 0 nhm-uncore stat -f csv -e '{r1,r8,r3,r4,r5}:W,r6:D' -- spin 50
 	check_eq "$(column quality r5) $(column quality r6:D)" 'partial exact'
+}
+
+# Before Linux 6.2, as on the POWER machines, a task's software events have another clock.
+test_a_pinned_event_stays_exact_over_switches_and_forks() {
+	local events command
+
+	for events in r6:D r6:D,task-clock:D '{r1,r8,r3,r4,r5}:W,r6:D'; do
+		for command in 'spin 30' '/bin/true; /bin/true; :' 'sleep 0.001; spin 5; sleep 0.01; :'; do
+			for _ in {1..5}; do
+				exits 0 nhm-uncore stat -f csv -e "$events" -- sh -c "$command"
+				never_says 'other pinned events'
+				check_eq "$(column quality r6:D)" exact
+			done
+		done
+	done
 }
 
 test_an_event_in_several_groups() {

@@ -181,12 +181,39 @@ int context_open(struct context *ctx, const struct group *group, struct problem 
 	return ret == -ESRCH ? ret : -1;
 }
 
-int context_open_task(struct context *ctx, struct problem *problem)
+/* A group that takes turns is timed by its rivals, and software events always fit. */
+static bool needs_clock(const struct group *group)
+{
+	return group->pinned && group->core && !group->turns;
+}
+
+/*
+ * A clock for @group. Where software and hardware events are timed apart, a software leader moves
+ * over to a hardware member, and stays there once that is closed.
+ */
+static int open_clock(const struct context *ctx, const struct group *group)
 {
 	struct event dummy = { { PERF_TYPE_SOFTWARE, { PERF_COUNT_SW_DUMMY } },
 			       .modifiers = EXCLUDE_KERNEL };
-	const struct group *group, *end = ctx->plan->group + ctx->plan->nr_groups;
-	bool needs_clock = false;
+	struct machine *machine = ctx->plan->machine;
+	int fd = open_event(ctx, &dummy, -1, false, false);
+
+	if (fd < 0 || !times_software_apart(machine))
+		return fd;
+	for (size_t i = 0; i < group->nr; i++) {
+		const struct event *member = group_event(ctx->plan, group, i);
+
+		if (encoding_core(machine, &member->encoding)) {
+			close_fd(open_event(ctx, member, fd, false, false));
+			break;
+		}
+	}
+	return fd;
+}
+
+int context_open_task(struct context *ctx, struct problem *problem)
+{
+	const struct group *group, *end = ctx->plan->group + ctx->plan->nr_groups, *timed = NULL;
 	int ret = 0;
 
 	ctx->cpu = -1;
@@ -196,12 +223,13 @@ int context_open_task(struct context *ctx, struct problem *problem)
 		if (event_per_socket(group_event(ctx->plan, group, 0)))
 			continue;
 		ret = context_open(ctx, group, problem);
-		needs_clock |= ctx->inherit && group->pinned && !group->turns;
+		if (ctx->inherit && needs_clock(group))
+			timed = group;
 	}
 	if (ret)
 		free_context(ctx);
-	else if (needs_clock)
-		ctx->clock = open_event(ctx, &dummy, -1, false, false);
+	else if (timed)
+		ctx->clock = open_clock(ctx, timed);
 	return ret;
 }
 
@@ -289,7 +317,7 @@ static void check_times(const struct context *ctx, struct instance *instance, ui
 		instance_lose(instance, gap_ns, false, WHY_HOTPLUG);
 		instance->ended |= !leader->step.enabled;
 	}
-	if (instance->group->pinned && !instance->group->turns && clock_ns > known_ns) {
+	if (needs_clock(instance->group) && clock_ns > known_ns) {
 		instance_lose(instance, clock_ns - known_ns, false, WHY_PINNED);
 		instance->ended = true;
 	}

@@ -175,3 +175,10 @@ const char *open_error_text(int error)
 		return strerror(-error);
 	}
 }
+
+bool times_software_apart(struct machine *machine)
+{
+	char *release __free(text) = read_text("%s/proc/sys/kernel/osrelease", machine->root);
+
+	return release && strverscmp(release, "6.2") < 0;
+}

@@ -42,4 +42,7 @@ bool lacks_any_counter(struct machine *machine, const struct event *event, int e
 bool perf_inherit_threads(struct perf_event_attr *attr);
 bool can_inherit_threads(struct machine *machine);
 
+/* Before Linux 6.2, a task's software and hardware events have a clock each, and the two drift. */
+bool times_software_apart(struct machine *machine);
+
 #endif /* NHM_OPEN_H */
