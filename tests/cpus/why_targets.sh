@@ -20,11 +20,13 @@ test_a_cgroup_gives_records() {
 	use_phases
 	make_cgroups busy idle
 	(echo 0 >"$CGROUPS/busy/cgroup.procs" && exec phases 60000) &
-	exits 0 nhm-uncore why --window 40 -G idle,busy -f csv
+	exits 0 nhm-uncore why --window 100 -G idle,busy -f csv
 	kill $!
 	near "$(column value td_dram_bound_share)" 23.3 10
 	check_eq "$(column parent td_dram_bound_share)" td_memory_bound_share
 	near "$(column value part_share function:wait_for_memory)" 100 3
+	# On four counters, its samples take turns with its own counts.
+	never_says 'another program'
 }
 
 test_the_whole_machine() {
@@ -40,7 +42,7 @@ test_the_whole_machine() {
 test_a_command_of_short_lived_processes() {
 	use_phases
 	# shellcheck disable=SC2016
-	exits 0 nhm-uncore why --window 100 -- sh -c 'for i in $(seq 30); do phases -l 200,0,0 70; done'
+	exits 0 nhm-uncore why --window 100 -- sh -c 'for i in $(seq 60); do phases -l 200,0,0 70; done'
 	says 'DRAM +~?[56][0-9]\.'
 	blames wait_for_memory 97 100
 }

@@ -5,6 +5,7 @@
  * samples that node's event. If its own level 1 shows another phase, that step is thrown away.
  */
 #include "cli/why/walk.h"
+#include "lib/plan/multiplex.h"
 
 /* A window is drawn out to at most this many times its length, for want of CPU time or samples. */
 #define MAX_STRETCH	10
@@ -112,6 +113,8 @@ static int open_step(struct walk *walk, struct sampling **sampling, const char *
 		return -1;
 	if (end && why_by_time)
 		(*sampling)->why_by_time = printable(why_by_time);
+	multiplex_beside(&(*sampling)->profile.session.plan, &walk->window->session.plan);
+	multiplex_beside(&walk->window->session.plan, &(*sampling)->profile.session.plan);
 	/* The window is to tell of the time that is sampled. */
 	window_read(walk->window, false, 0);
 	window_clear(walk->window);

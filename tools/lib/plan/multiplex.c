@@ -72,6 +72,28 @@ void multiplex_prepare(struct plan *plan, const struct target *target, bool may_
 		prepare_pmu(plan, cores.id[i], target_is_tasks(target), may_turn);
 }
 
+static void add_core_rivals(struct rivals *rivals, const struct plan *plan, uint32_t core)
+{
+	for (const struct group *group = plan->group; group < plan->group + plan->nr_groups; group++)
+		if (group->core == core)
+			add_rival(rivals, plan, group);
+}
+
+void multiplex_beside(struct plan *plan, const struct plan *other)
+{
+	for (struct group *group = plan->group; group < plan->group + plan->nr_groups; group++) {
+		struct rivals all = {};
+
+		if (!group->core)
+			continue;
+		add_core_rivals(&all, other, group->core);
+		if (!all.nr)
+			continue;
+		add_core_rivals(&all, plan, group->core);
+		group->crowded = !probe_fits_empty(plan->machine, all.event, all.nr, -1);
+	}
+}
+
 const char *multiplex_reason(const struct plan *plan, const struct group *group)
 {
 	const struct event *leader = group_event(plan, group, 0);
@@ -89,7 +111,8 @@ const char *multiplex_reason(const struct plan *plan, const struct group *group)
 		cpus = pmu_cpus(machine, leader->pmu);
 	watchdog = group->core && read_number(0, "%s/proc/sys/kernel/nmi_watchdog", machine->root);
 
-	if (all.nr_groups > 1 && !probe_fits_empty(machine, all.event, all.nr, cpus.nr ? *cpus.id : -1))
+	if (group->crowded || (all.nr_groups > 1 &&
+			       !probe_fits_empty(machine, all.event, all.nr, cpus.nr ? *cpus.id : -1)))
 		return watchdog ? TOO_MANY "; " WATCHDOG " holds one" : TOO_MANY;
 	return watchdog ? WATCHDOG " or another program held counters that it needs" :
 			  "another program held counters that it needs: see 'nhm-uncore status'";

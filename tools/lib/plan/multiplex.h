@@ -8,6 +8,9 @@
 /* Sets the groups' turns, and pins those that need it. @may_turn if the caller will give turns. */
 void multiplex_prepare(struct plan *plan, const struct target *target, bool may_turn);
 
+/* The caller counts @other at the same time, so that is no other program's doing. */
+void multiplex_beside(struct plan *plan, const struct plan *other);
+
 /* Why @group has had to wait for counters, for the user. */
 const char *multiplex_reason(const struct plan *plan, const struct group *group);
 

@@ -23,6 +23,7 @@ struct group {
 	size_t nr;
 	bool pinned;
 	bool closed;		/* the user chose its members */
+	bool crowded;		/* by the caller's other plan: see multiplex_beside() */
 	uint32_t core;		/* the type of the core PMU whose counters it needs, or 0 */
 	enum {
 		TURNS_NEVER,
