@@ -64,8 +64,10 @@ static int select_defaults(struct request *request, struct problem *problem)
 		select_group(selection, "stalls", problem);
 	select_metric(selection, "ipc", problem);
 	select_metric(selection, "task_dram_bytes", problem);
-	for (size_t i = 0; i < selection->nr; i++)
+	for (size_t i = 0; i < selection->nr; i++) {
 		selection->item[i].optional = true;
+		selection->item[i].if_present = true;
+	}
 	request->shown.hides_time = true;
 	return 0;
 }
@@ -162,18 +164,6 @@ static int sample_and_show(struct request *request, struct child *child)
 	return ret && !status ? EXIT_FAILURE : status;
 }
 
-/* A default column whose events this CPU lacks needs no note. */
-static void print_missed(const struct request *request)
-{
-	const struct names *notes = &request->profile.session.selection.left_out;
-	struct names missed __free(names) = {};
-
-	for (size_t i = 0; i < notes->nr; i++)
-		if (request->nr_asked || !strstr(notes->name[i], open_error_text(-ENOENT)))
-			names_add_copy(&missed, notes->name[i]);
-	print_left_out(&missed);
-}
-
 static int run_request(struct request *request)
 {
 	struct session *session = &request->profile.session;
@@ -186,7 +176,7 @@ static int run_request(struct request *request)
 		usage_error("%s", problem.text);
 	if (status)
 		return complain(&problem);
-	print_missed(request);
+	print_left_out(&session->selection.left_out);
 	child_init(&child, &session->target, request->job.command);
 	status = sample_and_show(request, &child);
 	free_child(&child);

@@ -133,6 +133,14 @@ static char *obstacle(const struct selection *selection, const struct target *ta
 	return NULL;
 }
 
+static bool is_missed(const struct item *item, const struct survey *survey)
+{
+	if (item->if_present && survey->error == -ENOENT)
+		return false;
+	/* Nobody misses the channels or cores that were not asked about. */
+	return !item->metric || !item->metric->scope || !is_elsewhere(survey);
+}
+
 static int drop_obstructed(struct selection *selection, struct target *target,
 			   struct problem *problem)
 {
@@ -156,8 +164,7 @@ static int drop_obstructed(struct selection *selection, struct target *target,
 			fail(problem, "%.150s: %.350s", item->name, why);
 		said = true;
 		refused |= !item->optional;
-		/* Nobody misses the channels or cores that were not asked about. */
-		if (!item->metric || !item->metric->scope || !is_elsewhere(&survey[item->node]))
+		if (is_missed(item, &survey[item->node]))
 			selection_leave_out(selection, item->name, why);
 		free(item->name);
 	}

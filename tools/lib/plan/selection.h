@@ -23,6 +23,7 @@ struct item {
 	size_t braces;			/* the number of the {group} that it was written in, or 0 */
 	unsigned int modifiers;		/* EVENT_PINNED and EVENT_WEAK */
 	bool optional;			/* it came with a group, and is left out if it cannot apply */
+	bool if_present;		/* with @optional: no message if the CPU lacks one of its events */
 	bool prefers_pinned;		/* pin the events of all such items, if they fit */
 
 	/* Set by selection_finish(). */
