@@ -75,14 +75,20 @@ static void check_exact(struct topdown *sets, int nr, u64 bursts)
 	}
 }
 
-static void check_right(struct topdown *sets, int nr, u64 bursts)
+/* Returns whether every part ran for 99% of the time. A step that is dropped takes whole bursts. */
+static bool check_right(struct topdown *sets, int nr, u64 bursts)
 {
+	bool whole = true;
+
 	for (int i = 0; i < NR_PARTS; i++) {
 		struct event_count count = gain(sets, nr, i);
+		double lost = nr * (double)(count.enabled - count.running) / count.enabled;
+		u64 total = bursts * truth(i), least = lost < 0.49 ? total * (99 - 200 * lost) : 0;
 
-		CHECK_ABOUT(count.value * 100, bursts * truth(i) * 99, bursts * truth(i) * 101);
-		CHECK_ABOUT(count.running, count.enabled * 99 / 100, count.enabled);
+		CHECK_ABOUT(count.value * 100, least, total * 101);
+		whole &= count.running >= count.enabled * 99 / 100;
 	}
+	return whole;
 }
 
 static void check_not_running(struct topdown *sets, int nr, u64 bursts)
@@ -108,28 +114,26 @@ static u64 work(int ms)
 	return ms;
 }
 
-/* The kernel has work of its own for the sibling now and then. A stretch with some is repeated. */
+/*
+ * The kernel has work of its own for the sibling now and then: RCU's callbacks, or balancing for
+ * the idle CPUs. Each stretch must be right for the time that it ran, and most must have run whole.
+ */
 static void check_right_beside_idle_sibling(struct topdown *sets, int nr)
 {
-	struct perf_event_attr attr = event_attr_raw(PERF_TYPE_SOFTWARE,
-						     PERF_COUNT_SW_CONTEXT_SWITCHES);
-	int switches = event_open_attr(&attr, -1, 1, -1);
+	int whole = 0, broken = 0;
 
-	for (int tries = 0; tries < 5; tries++) {
-		u64 before;
-
+	while (whole < 3 && broken < 3) {
 		sleep_ms(200);
 		/* A step that ends in mid-burst makes a sum fall. From here on that is within 1%. */
 		for (int i = 0; i < 500; i++)
 			burst(0, 1);
-		before = event_read(switches);
 		skip_to_now(sets, nr);
-		work(100);
-		if (event_read(switches) == before)
-			break;
+		if (check_right(sets, nr, work(100)))
+			whole++;
+		else
+			broken++;
 	}
-	check_right(sets, nr, 100);
-	close(switches);
+	CHECK_ABOUT(whole, 3, 3);
 }
 
 static __attribute__((constructor)) void stop_the_cycles(void)
@@ -281,7 +285,7 @@ TEST(cores_may_have_different_numbers_of_threads)
 	burst(0, 3);
 	check_exact(cpus, 1, 3);
 	burst(2, 5);
-	check_right(cpus + 1, 2, 5);
+	CHECK_ABOUT(check_right(cpus + 1, 2, 5), true, true);
 }
 
 /* The formula that an event is opened with depends on SMT, and either has to serve. */

@@ -37,12 +37,15 @@ static inline bool divides_core(int part)
 	return part == SLOTS || part == BE_BOUND || part == (is_nehalem() ? FE_BOUND : BAD_SPEC);
 }
 
-/* Makes @n times those thousand cycles happen on @cpu, without waking it. */
+/*
+ * Makes @n times those thousand cycles happen on @cpu, without waking it. What the parts subtract
+ * comes first. A step that ends in mid-burst then shows nothing that a later one has to take back.
+ */
 static inline void burst(int cpu, u64 n)
 {
 	static const u64 events[][2] = {
-		{ CYCLES, 1000 }, { ISSUED, 1800 }, { RETIRED, 1600 }, { NOT_DELIVERED, 800 },
-		{ RECOVERY, 50 }, { STALLED, 300 },
+		{ RETIRED, 1600 }, { NOT_DELIVERED, 800 }, { RECOVERY, 50 }, { STALLED, 300 },
+		{ ISSUED, 1800 }, { CYCLES, 1000 },
 	};
 
 	for (int i = 0; i < ARRAY_SIZE(events); i++)
