@@ -64,7 +64,9 @@ test_one_thread_is_sampled_alone() {
 	sleep 0.05
 	tids=(/proc/$!/task/*)
 	exits 0 nhm-uncore profile -f csv -e task-clock -F 1000 -t "${tids[1]##*/}" -- sleep 0.1
-	near "$(column value task-clock function:mispredict)" 100000000 20
+	# The run outlasts its sleep, by 20 ms at times. Both threads would give twice the time.
+	near "$(column value task-clock function:mispredict)" \
+		"$(column time task-clock | awk 'NR == 1 { printf "%d", $1 * 1e9 }')" 10
 }
 
 test_throttled_samples_are_marked() {
