@@ -44,7 +44,7 @@ plan_tests() {
 		fi
 		echo "run-cases $program '$(header "$file" modules nhm_uncore)'" \
 			"'$(header "$file" watchdog 0)' $(header "$file" timeout $DEFAULT_TIMEOUT)" \
-			"'${CASES[$file]}' || exit"
+			"'@(${CASES[$file]})' || exit"
 	done
 	if [[ $KERNEL == debug ]]; then
 		echo "echo @@ FILE harness/guest/leaks.sh"

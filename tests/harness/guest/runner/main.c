@@ -149,7 +149,7 @@ static void run_program(const char *watchdog, const char *pattern)
 		fail("%s has no cases", program);
 
 	while ((name = strsep(&names, "\n"))) {
-		if (fnmatch(pattern, name, 0))
+		if (!*name || fnmatch(pattern, name, FNM_EXTMATCH))
 			continue;
 		if (strchr(watchdog, '0'))
 			run_case(name, 0, name);
