@@ -148,19 +148,23 @@ bool lacks_any_counter(struct machine *machine, const struct event *event, int e
 	return error == -ENOENT && encoding_core(machine, &event->encoding) && !has_core_pmu(machine);
 }
 
+bool lacks_event(int error)
+{
+	return error == -ENOENT || error == -EOPNOTSUPP;
+}
+
 const char *open_error_text(int error)
 {
 	struct rlimit files;
 
+	if (lacks_event(error))
+		return "this machine cannot count it";
 	switch (-error) {
 	case EACCES:
 	case EPERM:
 		return "permission denied; run as root, or lower the sysctl kernel.perf_event_paranoid (see 'nhm-uncore status')";
 	case EBUSY:
 		return "the counters that it needs are in use; see 'nhm-uncore status'";
-	case ENOENT:
-	case EOPNOTSUPP:
-		return "this machine cannot count it";
 	case ENXIO:
 		return "it needs a register or an interrupt that this machine or guest does not have";
 	case EXDEV:

@@ -32,6 +32,9 @@ bool may_count_kernel(struct machine *machine);
 bool may_count_own_tasks(struct machine *machine);
 long perf_paranoid(struct machine *machine);
 
+/* Whether @error says that the machine has no such event. Drivers differ in which they give. */
+bool lacks_event(int error);
+
 /* Why an event could not be opened, and what to do. */
 const char *open_error_text(int error);
 

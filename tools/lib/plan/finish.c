@@ -135,7 +135,7 @@ static char *obstacle(const struct selection *selection, const struct target *ta
 
 static bool is_missed(const struct item *item, const struct survey *survey)
 {
-	if (item->if_present && survey->error == -ENOENT)
+	if (item->if_present && lacks_event(survey->error))
 		return false;
 	/* Nobody misses the channels or cores that were not asked about. */
 	return !item->metric || !item->metric->scope || !is_elsewhere(survey);
